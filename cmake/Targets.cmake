@@ -1,0 +1,30 @@
+# The language level, warnings and private include root of every Halcone target.
+function(halcone_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF CUDA_STANDARD 20 POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-fno-math-errno;-fno-trapping-math>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--extended-lambda>")
+endfunction()
+
+# Sets `variable` to the sources under the current folder. Files in a folder named `cuda` need the toolkit;
+# a file named `no_cuda.cpp` stands in for them in a build without it.
+function(halcone_find_sources variable)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp *.cu)
+  if(HALCONE_CUDA)
+    list(FILTER sources EXCLUDE REGEX "(^|/)no_cuda\\.cpp$")
+  else()
+    list(FILTER sources EXCLUDE REGEX "(^|/)cuda/")
+  endif()
+  set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
+
+# A library made of the current folder, with its public headers under include/.
+function(halcone_add_library target)
+  halcone_find_sources(sources)
+  list(FILTER sources EXCLUDE REGEX "^fuzz/")
+  add_library(${target} ${sources})
+  halcone_configure(${target})
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+endfunction()

@@ -1,0 +1,8 @@
+// Everything that a program needs in order to build, read, solve and check problems.
+#pragma once
+
+#include <halcone/eigen.hpp>
+#include <halcone/io.hpp>
+#include <halcone/solver.hpp>
+#include <halcone/summary.hpp>
+#include <halcone/verify.hpp>

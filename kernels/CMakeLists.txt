@@ -1,0 +1,6 @@
+halcone_add_library(halcone_kernels)
+add_library(halcone::kernels ALIAS halcone_kernels)
+target_link_libraries(halcone_kernels PRIVATE Eigen3::Eigen fmt::fmt OpenMP::OpenMP_CXX)
+if(HALCONE_CUDA)
+  target_link_libraries(halcone_kernels PRIVATE CUDA::cudart_static CUDA::cublas CUDA::cusolver CUDA::cusparse)
+endif()

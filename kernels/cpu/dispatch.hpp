@@ -1,0 +1,41 @@
+// One binary for every x86-64: a loop is compiled for several instruction sets and chosen at run time.
+#pragma once
+
+#include <omp.h>
+
+namespace halcone::kernels {
+
+/// The number of threads that an option of `threads` stands for; 0 means every core.
+inline int resolve_threads(int threads) { return threads > 0 ? threads : omp_get_max_threads(); }
+
+#if defined(__x86_64__)
+
+template <class Work>
+[[gnu::target("avx512f,avx512vl,avx512dq,avx512bw,fma"), gnu::flatten]] void run_avx512(const Work& work) {
+  work();
+}
+
+template <class Work>
+[[gnu::target("avx2,fma"), gnu::flatten]] void run_avx2(const Work& work) {
+  work();
+}
+
+/// Calls `work`, inlined whole into code for this processor's widest vectors. An OpenMP region inside `work`
+/// would be compiled for the baseline, so open the region first and call this from within it.
+template <class Work>
+void run_vectorised(const Work& work) {
+  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq")) return run_avx512(work);
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return run_avx2(work);
+  work();
+}
+
+#else
+
+template <class Work>
+void run_vectorised(const Work& work) {
+  work();
+}
+
+#endif
+
+}  // namespace halcone::kernels

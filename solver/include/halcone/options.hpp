@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <string_view>
+
+#include <halcone/checkpoint.hpp>
+#include <halcone/solution.hpp>
+
+namespace halcone {
+
+enum class Norm { l2, infinity };
+
+enum class Device {
+  automatic,  ///< The GPU if there is one and the problem is large enough to repay starting it.
+  cpu,
+  cuda,  ///< Throws DeviceError if there is no usable GPU.
+};
+
+/// The state of a solve at one of its checks. With presolve on, residuals are those of the reduced problem.
+struct Progress : Figures {
+  std::int64_t iterations = 0;
+  double seconds = 0;
+  double primal_weight = no_value;
+  double fixed_point_error = no_value;
+  bool restarted = false;
+};
+
+enum class Severity { note, warning };
+
+struct Options {
+  /// The limit on the relative primal residual, dual residual and gap.
+  double tolerance = 1e-4;
+  std::optional<double> feasibility_tolerance;  ///< Replaces `tolerance` for the two residuals.
+  std::optional<double> gap_tolerance;          ///< Replaces `tolerance` for the gap.
+  Norm norm = Norm::l2;
+
+  /// Each call of `solve` gets the whole of both limits. Time is wall-clock seconds.
+  double time_limit = std::numeric_limits<double>::infinity();
+  std::int64_t iteration_limit = std::numeric_limits<std::int64_t>::max();
+
+  Device device = Device::automatic;
+  int threads = 0;  ///< CPU threads; 0 uses every core. The answer does not depend on it.
+  bool presolve = true;
+
+  /// Called at every check. Returning false ends the solve as `interrupted`.
+  std::function<bool(const Progress&)> on_progress;
+
+  /// Told what presolve removed, which device was chosen and why, and what may hurt accuracy.
+  std::function<void(Severity, std::string_view)> on_message;
+
+  /// Called every `checkpoint_interval` seconds, and when a limit or an interruption ends the solve.
+  std::function<void(const Checkpoint&)> on_checkpoint;
+  double checkpoint_interval = 60;
+};
+
+}  // namespace halcone

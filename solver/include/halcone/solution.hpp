@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <vector>
+
+namespace halcone {
+
+/// Stands for a figure that does not exist, such as the objective of an infeasible problem.
+inline constexpr double no_value = std::numeric_limits<double>::quiet_NaN();
+
+enum class Status {
+  optimal,            ///< `primal` and `dual` meet the tolerances on the problem as given.
+  primal_infeasible,  ///< `dual` is a ray that proves it (zero if bounds cross); `primal` is empty.
+  dual_infeasible,    ///< `primal` is an improving ray, so a feasible problem is unbounded; `dual` is empty.
+  time_limit,         ///< Under this and the rest, the vectors hold the best iterate that was measured.
+  iteration_limit,
+  interrupted,
+  numerical_error,
+};
+
+/// The enumerator's name, as it appears in JSON and in solution files.
+const char* to_string(Status status);
+
+/// How good a primal-dual pair is. The last three are relative; docs/accuracy.md defines them.
+struct Figures {
+  double primal_objective = no_value;
+  double dual_objective = no_value;
+  double primal_residual = no_value;
+  double dual_residual = no_value;
+  double gap = no_value;
+};
+
+/// Wall-clock time by phase.
+struct Seconds {
+  double presolve = 0;
+  double setup = 0;
+  double iterate = 0;
+  double total = 0;
+};
+
+/// Objectives, duals and reduced costs are in the problem's own sense: reduced_costs = Qx + c − Aᵀ·dual.
+/// Rays do not depend on the sense: a dual ray is positive on a row that is held up by its lower bound.
+struct Solution : Figures {
+  Status status = Status::numerical_error;
+  std::vector<double> primal;
+  std::vector<double> dual;
+  std::vector<double> reduced_costs;  ///< −Aᵀ·dual for a dual ray; empty for a primal one.
+  std::int64_t iterations = 0;
+  std::string device;  ///< "cpu" or "cuda"
+  Seconds seconds;
+};
+
+}  // namespace halcone

@@ -1,0 +1,25 @@
+find_package(Catch2 REQUIRED)
+include(Catch)
+
+add_library(halcone_test_main STATIC support/main.cpp)
+halcone_configure(halcone_test_main)
+target_link_libraries(halcone_test_main PUBLIC Catch2::Catch2 halcone_kernels)
+target_compile_definitions(halcone_test_main PUBLIC HALCONE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# One program, halcone-test-NAME, from the current folder's sources and the libraries named after NAME.
+function(halcone_add_tests name)
+  halcone_find_sources(sources)
+  add_executable(halcone-test-${name} ${sources})
+  halcone_configure(halcone-test-${name})
+  # Catch2's macros take far longer to optimise than the tests take to run.
+  target_compile_options(halcone-test-${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+  target_link_libraries(halcone-test-${name} PRIVATE halcone_test_main ${ARGN})
+  set_target_properties(halcone-test-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  catch_discover_tests(halcone-test-${name} TEST_PREFIX "${name}: " PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite ${suites})
+  cmake_path(GET suite PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

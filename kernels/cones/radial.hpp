@@ -1,0 +1,33 @@
+// What the second-order cones share: a few leading entries (the heads) bound the 2-norm of the rest (the
+// tail), and projection replaces the heads and shrinks the tail by one factor.
+#pragma once
+
+#include "kernels/cones/euclidean_norm.hpp"
+#include "kernels/cones/team.hpp"
+
+namespace halcone::kernels {
+
+/// How to move a point to its projection.
+struct RadialStep {
+  double first;   ///< The new first entry.
+  double second;  ///< The new second entry, if that is a head.
+  double shrink;  ///< The factor on the tail.
+  bool inside;    ///< The point is its own projection, so nothing need be written.
+};
+
+/// Projects `v` onto the cone `Shape`, which gives `heads` and `step(first, second, tail_norm)`. The team's
+/// earlier writes to `v` must be synchronised; on return every member may read or write any entry.
+template <class Shape, class Team, class Vector>
+HALCONE_HOST_DEVICE void project_radially(const Team& team, Vector v) {
+  const int size = static_cast<int>(v.size());
+  const double tail_norm = euclidean_norm(team, v, Shape::heads, size);
+  const RadialStep step = Shape::step(v[0], v[Shape::heads - 1], tail_norm);
+  team.sync();
+  if (step.inside) return;
+
+  team.for_each(Shape::heads, size, [&](int i) { v[i] = step.shrink * v[i]; });
+  team.for_each(0, Shape::heads, [&](int i) { v[i] = i == 0 ? step.first : step.second; });
+  team.sync();
+}
+
+}  // namespace halcone::kernels

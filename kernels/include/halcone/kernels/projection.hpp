@@ -3,7 +3,8 @@
 // A projector is a plan for one layout: make it once and use it many times. Cones come in increasing order
 // and do not overlap; entries outside every cone are left alone. A layout that breaks these rules, or a size
 // that a kind does not allow, throws InvalidInput. A plan owns its workspace, so it serves one call at a
-// time.
+// time. It starts each search from where the last call's ended, which affects results only by rounding. A
+// cone with an entry that is not finite gets an unspecified result, and no other cone is affected.
 #pragma once
 
 #include <memory>
@@ -25,6 +26,9 @@ class CpuProjector {
   /// Replaces each cone's entries of `values` by their nearest point in the cone.
   void project(double* values);
 
+  /// Drops what earlier calls left, so that the next ones repeat a new plan's results bit for bit.
+  void forget();
+
  private:
   struct Plan;
   std::unique_ptr<Plan> plan_;
@@ -40,6 +44,9 @@ class CudaProjector {
 
   /// Queues the projection of `values`, a device pointer, on `stream`.
   void project(double* values, Stream stream = nullptr);
+
+  /// Queues the same reset as CpuProjector::forget. It also holds for graphs captured earlier.
+  void forget(Stream stream = nullptr);
 
   /// Whether `project` only queues work, and so may be captured in a CUDA graph.
   bool capturable() const;

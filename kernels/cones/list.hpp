@@ -1,0 +1,40 @@
+// The one list of cones. Validation, names, duals and both projectors read it; docs/cones.md says how to add
+// to it.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include <halcone/cone.hpp>
+
+#include "kernels/cones/exponential.hpp"
+#include "kernels/cones/power.hpp"
+#include "kernels/cones/rotated_second_order.hpp"
+#include "kernels/cones/second_order.hpp"
+#include "kernels/cones/semidefinite.hpp"
+
+namespace halcone::kernels {
+
+struct ConeFacts {
+  ConeKind kind;
+  ConeKind dual;
+  const char* name;
+  std::int32_t least_size = 1;
+  std::int32_t greatest_size = std::numeric_limits<std::int32_t>::max();
+  bool weighted = false;  ///< It names a list of weights, and has at least an entry for each.
+};
+
+/// Calls `visit(shape, facts)` for every kind of cone. The shape's type holds the mathematics.
+template <class Visit>
+void for_each_cone_kind(const Visit& visit) {
+  using enum ConeKind;
+  visit(SecondOrderCone{}, {second_order, second_order, "second-order"});
+  visit(RotatedSecondOrderCone{}, {rotated_second_order, rotated_second_order, "rotated second-order", 2});
+  visit(ExponentialCone<false>{}, {exponential, dual_exponential, "exponential", 3, 3});
+  visit(ExponentialCone<true>{}, {dual_exponential, exponential, "dual exponential", 3, 3});
+  visit(PowerCone<false>{}, {.kind = power, .dual = dual_power, .name = "power", .weighted = true});
+  visit(PowerCone<true>{}, {.kind = dual_power, .dual = power, .name = "dual power", .weighted = true});
+  visit(SemidefiniteCone{}, {semidefinite, semidefinite, "semidefinite"});
+}
+
+}  // namespace halcone::kernels

@@ -1,0 +1,44 @@
+#include "kernels/cpu/semidefinite_plan.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+
+#include "kernels/cpu/dispatch.hpp"
+
+namespace halcone::kernels {
+
+CpuSemidefinitePlan::CpuSemidefinitePlan(std::span<const SemidefiniteBlock> blocks, int threads)
+    : blocks_(blocks.begin(), blocks.end()) {
+  // Several microseconds of work, which is what it takes to pay for a thread.
+  constexpr std::int64_t entries_per_shard = 256;
+  const int count = static_cast<int>(blocks_.size());
+  for (int next = 0; next < count;) {
+    shard_begins_.push_back(next);
+    for (std::int64_t entries = 0; next < count && entries < entries_per_shard; ++next) {
+      entries += std::int64_t{blocks_[next].order} * blocks_[next].order;
+    }
+  }
+  // Thread i takes shard i first and only later ones after it, so it needs no room for the largest blocks.
+  const int workers = std::min(resolve_threads(threads), static_cast<int>(shard_begins_.size()));
+  for (int i = 0; i < workers; ++i) workspaces_.emplace_back(blocks_[shard_begins_[i]].order);
+  shard_begins_.push_back(count);
+}
+
+void CpuSemidefinitePlan::project(double* values) {
+  const int shards = static_cast<int>(shard_begins_.size()) - 1;
+  const int workers = static_cast<int>(workspaces_.size());
+  std::atomic<int> next_shard = workers;
+  const auto work = [&](int worker) {
+    for (int shard = worker; shard < shards; shard = next_shard++) {
+      for (int i = shard_begins_[shard]; i < shard_begins_[shard + 1]; ++i) {
+        workspaces_[worker].project(values + blocks_[i].start, blocks_[i].order);
+      }
+    }
+  };
+  if (workers <= 1) return work(0);
+#pragma omp parallel for schedule(static, 1) num_threads(workers)
+  for (int worker = 0; worker < workers; ++worker) work(worker);
+}
+
+}  // namespace halcone::kernels

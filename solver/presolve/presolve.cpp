@@ -1,0 +1,65 @@
+#include "solver/presolve/presolve.hpp"
+
+#include "solver/presolve/reduced.hpp"
+#include "solver/presolve/rules.hpp"
+#include "solver/presolve/survey.hpp"
+
+namespace halcone {
+namespace {
+
+using namespace presolving;
+
+/// Up to this cost of an iteration presolve takes milliseconds, and is run to the end without a survey.
+constexpr std::int64_t small_problem = 500'000;
+
+/// The share of an iteration's cost that repays a copy of the problem, or one more round on a large one.
+constexpr double worthwhile_share = 0.02;
+
+constexpr int most_rounds = 30;
+
+void apply_rules(Workspace& work) {
+  const auto stalled_since = [&](std::int64_t before) {
+    const std::int64_t saved = before - work.cost_of_iteration();
+    return before > small_problem ? saved < worthwhile_share * before : saved == 0;
+  };
+  for (int round = 1; round <= most_rounds; ++round) {
+    const std::int64_t before = work.cost_of_iteration();
+    reduce_rows(work);
+    reduce_columns(work);
+    trim_cones(work);
+    move_cones(work);
+    absorb_slacks(work);
+    substitute_doubletons(work);
+    // The search for parallel lines costs the most, so it waits for the other rules to run dry.
+    if (!stalled_since(before) && round % 10 != 0) continue;
+    merge_parallel_rows(work);
+    merge_parallel_columns(work);
+    if (stalled_since(before)) break;
+  }
+  reduce_rows(work);
+}
+
+}  // namespace
+
+std::unique_ptr<Presolved> presolve(const Problem& problem, std::chrono::steady_clock::time_point deadline) {
+  try {
+    Deadline time_limit(deadline);
+    time_limit.spend(0);
+    const std::int64_t cost = iteration_cost(problem);
+    if (cost > small_problem && removable_share(problem, time_limit) < worthwhile_share) return nullptr;
+
+    Workspace work(problem, time_limit);
+    try {
+      apply_rules(work);
+    } catch (Conflict& conflict) {
+      return conflict_alone(problem, work, conflict);
+    }
+    if (work.history.steps.empty()) return nullptr;
+    if (cost > small_problem && cost - work.cost_of_iteration() < worthwhile_share * cost) return nullptr;
+    return remaining_problem(problem, work);
+  } catch (const Deadline::Passed&) {
+    return nullptr;
+  }
+}
+
+}  // namespace halcone

@@ -22,11 +22,13 @@ HALCONE_HOST_DEVICE double guarded_root(const SumOfSquares& sum_of_squares, doub
 
 HALCONE_HOST_DEVICE inline double square(double x) { return x * x; }
 
-/// The 2-norm of v[begin], …, v[end − 1], for every member of `team`.
+/// The 2-norm of v[begin], …, v[end − 1], times √weight, for every member of `team`.
 template <class Team, class Vector>
-HALCONE_HOST_DEVICE double euclidean_norm(const Team& team, const Vector& v, int begin, int end) {
+HALCONE_HOST_DEVICE double euclidean_norm(const Team& team, const Vector& v, int begin, int end,
+                                          double weight = 1.0) {
   return guarded_root(
-      [&](double scale) { return team.sum(begin, end, [&](int i) { return square(scale * v[i]); }); });
+      [&](double scale) { return team.sum(begin, end, [&](int i) { return square(scale * v[i]); }); },
+      weight);
 }
 
 }  // namespace halcone::kernels

@@ -15,19 +15,27 @@ struct RadialStep {
   bool inside;    ///< The point is its own projection, so nothing need be written.
 };
 
-/// Projects `v` onto the cone `Shape`, which gives `heads` and `step(first, second, tail_norm)`. The team's
-/// earlier writes to `v` must be synchronised; on return every member may read or write any entry.
-template <class Shape, class Team, class Vector>
-HALCONE_HOST_DEVICE void project_radially(const Team& team, Vector v) {
-  const int size = static_cast<int>(v.size());
-  const double tail_norm = euclidean_norm(team, v, Shape::heads, size);
-  const RadialStep step = Shape::step(v[0], v[Shape::heads - 1], tail_norm);
-  team.sync();
-  if (step.inside) return;
+template <class Vector>
+HALCONE_HOST_DEVICE void write_heads(const RadialStep& step, int heads, Vector v) {
+  v[0] = step.first;
+  if (heads == 2) v[1] = step.second;
+}
 
-  team.for_each(Shape::heads, size, [&](int i) { v[i] = step.shrink * v[i]; });
-  team.for_each(0, Shape::heads, [&](int i) { v[i] = i == 0 ? step.first : step.second; });
+/// Projects `v` onto a cone whose `shape` gives `heads` and `step(first, second, tail_norm)`, and says
+/// whether it moved. The team's earlier writes to `v` must be synchronised; on return every member may read
+/// or write any entry.
+template <class Shape, class Team, class Vector>
+HALCONE_HOST_DEVICE bool project_radially(const Team& team, Vector v, Shape shape = {}) {
+  const int size = static_cast<int>(v.size());
+  const double tail_norm = euclidean_norm(team, v, shape.heads, size);
+  const RadialStep step = shape.step(v[0], v[shape.heads - 1], tail_norm);
   team.sync();
+  if (step.inside) return false;
+
+  team.for_each(shape.heads, size, [&](int i) { v[i] = step.shrink * v[i]; });
+  team.for_each(0, 1, [&](int) { write_heads(step, shape.heads, v); });
+  team.sync();
+  return true;
 }
 
 }  // namespace halcone::kernels

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "kernels/cpu/dispatch.hpp"
+#include "kernels/segments/segment.hpp"
+
+namespace halcone::kernels {
+
+/// Cuts segments into tasks of about equal cost: batches of short ones, and pieces of long ones. The cuts
+/// depend on the layout alone, so results do not depend on the number of threads.
+class SegmentSchedule {
+ public:
+  /// A stretch of a long segment's tail.
+  struct Piece {
+    int start;
+    int size;
+    int whole_size;
+  };
+
+  struct LongSegment {
+    int index;
+    int first_piece;
+    int pieces;
+  };
+
+  SegmentSchedule(std::vector<HeadedSegment> segments, int threads);
+
+  std::span<const HeadedSegment> segments() const { return segments_; }
+  std::span<const LongSegment> long_segments() const { return long_segments_; }
+  std::size_t piece_count() const { return pieces_.size(); }
+
+  /// Calls `on_short(index, segment)` for each short segment and `on_piece(index, piece)` for each piece.
+  template <class OnShort, class OnPiece>
+  void for_each(const OnShort& on_short, const OnPiece& on_piece) const {
+    const int pieces = static_cast<int>(pieces_.size());
+    run(pieces + static_cast<int>(batches_.size()), [&](int task) {
+      if (task < pieces) return on_piece(task, pieces_[task]);
+      const Batch batch = batches_[task - pieces];
+      for (int index = batch.begin; index < batch.end; ++index) on_short(index, segments_[index]);
+    });
+  }
+
+  template <class OnPiece>
+  void for_each_piece(const OnPiece& on_piece) const {
+    run(static_cast<int>(pieces_.size()), [&](int task) { on_piece(task, pieces_[task]); });
+  }
+
+ private:
+  struct Batch {
+    int begin;
+    int end;
+  };
+
+  // With fewer tasks than this, waking the threads costs more than they save.
+  static constexpr int parallel_tasks = 8;
+
+  template <class Task>
+  void run(int tasks, const Task& task) const {
+    const auto run_one = [&](int index) { run_vectorised([&] { task(index); }); };
+    if (threads_ == 1 || tasks < parallel_tasks) {
+      for (int index = 0; index < tasks; ++index) run_one(index);
+      return;
+    }
+#pragma omp parallel for schedule(static) num_threads(threads_)
+    for (int index = 0; index < tasks; ++index) run_one(index);
+  }
+
+  std::vector<HeadedSegment> segments_;
+  std::vector<Batch> batches_;
+  std::vector<Piece> pieces_;
+  std::vector<LongSegment> long_segments_;
+  int threads_;
+};
+
+}  // namespace halcone::kernels

@@ -1,7 +1,23 @@
+#include <halcone/error.hpp>
 #include <halcone/kernels/cuda.hpp>
+#include <halcone/kernels/projection.hpp>
 
 namespace halcone::kernels {
 
 CudaProbe probe_cuda() { return {false, "this build of Halcone has no CUDA support"}; }
+
+struct CudaProjector::Plan {};
+
+CudaProjector::CudaProjector(std::span<const Cone> /*cones*/, const PowerWeights& /*weights*/) {
+  throw DeviceError(probe_cuda().description);
+}
+
+// No projector can be made, so none of these is ever called.
+CudaProjector::CudaProjector(CudaProjector&&) noexcept = default;
+CudaProjector& CudaProjector::operator=(CudaProjector&&) noexcept = default;
+CudaProjector::~CudaProjector() = default;
+void CudaProjector::project(double* /*values*/, Stream /*stream*/) {}
+void CudaProjector::forget(Stream /*stream*/) {}
+bool CudaProjector::capturable() const { return false; }
 
 }  // namespace halcone::kernels

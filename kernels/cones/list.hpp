@@ -37,4 +37,14 @@ void for_each_cone_kind(const Visit& visit) {
   visit(SemidefiniteCone{}, {semidefinite, semidefinite, "semidefinite"});
 }
 
+/// Calls `visit(shape)` if the shape of `kind` is a RootSearchCone.
+template <class Visit>
+void with_root_search_shape(ConeKind kind, const Visit& visit) {
+  for_each_cone_kind([&](auto shape, const ConeFacts& facts) {
+    if constexpr (RootSearchCone<decltype(shape)>) {
+      if (facts.kind == kind) visit(shape);
+    }
+  });
+}
+
 }  // namespace halcone::kernels

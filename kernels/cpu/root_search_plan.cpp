@@ -26,15 +26,12 @@ CpuRootSearchPlan::CpuRootSearchPlan(const ConeRoutes& routes, int threads)
       roots_(cones_.size()),
       threads_(resolve_threads(threads)) {
   for (const SoloBatch& batch : routes.solo_batches) {
-    for_each_cone_kind([&]<class Shape>(Shape, const ConeFacts& facts) {
-      if constexpr (RootSearchCone<Shape>) {
-        if (facts.kind != batch.kind) return;
-        for (std::int32_t next = batch.begin; next < batch.end;) {
-          const std::int32_t begin = next;
-          for (int entries = 0; next < batch.end && entries < entries_per_shard;)
-            entries += cones_[next++].size;
-          shards_.push_back({project_cones<Shape>, begin, next - begin});
-        }
+    with_root_search_shape(batch.kind, [&](auto shape) {
+      for (std::int32_t next = batch.begin; next < batch.end;) {
+        const std::int32_t begin = next;
+        for (int entries = 0; next < batch.end && entries < entries_per_shard;)
+          entries += cones_[next++].size;
+        shards_.push_back({project_cones<decltype(shape)>, begin, next - begin});
       }
     });
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
+#include <new>
 
 #include "kernels/cpu/dispatch.hpp"
 
@@ -19,9 +20,7 @@ CpuSemidefinitePlan::CpuSemidefinitePlan(std::span<const SemidefiniteBlock> bloc
       entries += std::int64_t{blocks_[next].order} * blocks_[next].order;
     }
   }
-  // Thread i takes shard i first and only later ones after it, so it needs no room for the largest blocks.
-  const int workers = std::min(resolve_threads(threads), static_cast<int>(shard_begins_.size()));
-  for (int i = 0; i < workers; ++i) workspaces_.emplace_back(blocks_[shard_begins_[i]].order);
+  workspaces_.resize(std::min(resolve_threads(threads), static_cast<int>(shard_begins_.size())));
   shard_begins_.push_back(count);
 }
 
@@ -37,8 +36,18 @@ void CpuSemidefinitePlan::project(double* values) {
     }
   };
   if (workers <= 1) return work(0);
+
+  // Workspaces grow when first used, and running out of memory must not escape from a thread.
+  std::atomic<bool> out_of_memory = false;
 #pragma omp parallel for schedule(static, 1) num_threads(workers)
-  for (int worker = 0; worker < workers; ++worker) work(worker);
+  for (int worker = 0; worker < workers; ++worker) {
+    try {
+      work(worker);
+    } catch (const std::bad_alloc&) {
+      out_of_memory = true;
+    }
+  }
+  if (out_of_memory) throw std::bad_alloc();
 }
 
 }  // namespace halcone::kernels

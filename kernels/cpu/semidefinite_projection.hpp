@@ -4,10 +4,11 @@
 
 namespace halcone::kernels {
 
-/// One thread's room for projecting semidefinite blocks up to a given order.
+/// One thread's room for projecting semidefinite blocks. Eigen reduces a block to tridiagonal form, and only
+/// the eigenvectors of whichever sign has fewer are then formed.
 class SemidefiniteProjection {
  public:
-  explicit SemidefiniteProjection(int greatest_order);
+  SemidefiniteProjection();
   SemidefiniteProjection(SemidefiniteProjection&&) noexcept;
   ~SemidefiniteProjection();
 

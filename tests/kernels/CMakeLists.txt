@@ -1,1 +1,4 @@
 halcone_add_tests(kernels)
+if(HALCONE_CUDA)
+  target_link_libraries(halcone-test-kernels PRIVATE CUDA::cudart_static)
+endif()

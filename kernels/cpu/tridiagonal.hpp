@@ -1,0 +1,77 @@
+// The positive eigenpairs of a symmetric tridiagonal matrix, at a cost that falls with their number.
+#pragma once
+
+#include <span>
+#include <vector>
+
+namespace halcone::kernels {
+
+/// Eigenvectors are formed this many at a time, side by side, so that every operation is on whole rows.
+inline constexpr int panel_width = 8;
+
+struct alignas(panel_width * sizeof(double)) PanelRow {
+  using Lanes [[gnu::vector_size(panel_width * sizeof(double))]] = double;
+  Lanes lanes;
+};
+
+/// The QL method, which here records its rotations. Replaying them backwards on a few unit vectors gives just
+/// those eigenvectors, as orthogonal as if all had been formed.
+class Tridiagonal {
+ public:
+  struct Eigenvalue {
+    double value;
+    int row;  ///< Where it settled on the diagonal.
+  };
+
+  /// `below[i]` is entry (i + 1, i). The squares of the largest entries must not overflow or underflow.
+  template <class Diagonal, class Below>
+  void assign(const Diagonal& diagonal, const Below& below) {
+    diagonal_.assign(diagonal.begin(), diagonal.end());
+    below_.assign(below.begin(), below.end());
+    below_.push_back(0.0);
+    measure();
+  }
+
+  /// A bound on the eigenvalues' magnitudes, at most three times too large.
+  double norm() const { return norm_; }
+
+  /// Eigenvalues of this magnitude are rounding errors, and count as 0.
+  double noise() const { return 0x1p-52 * norm_; }
+
+  /// How many eigenvalues of the rows from `first` on exceed `level`.
+  int count_above(double level, int first = 0) const;
+
+  void negate();
+
+  /// Finds the eigenvalues above `noise()`, of which there are about `expected`, and uses up the matrix.
+  std::span<const Eigenvalue> find_positive(int expected);
+
+  /// Fills `panel`, one row for each of the matrix's, with the eigenvectors of up to `panel_width`
+  /// consecutive eigenvalues that were found, each times the root of its eigenvalue. Other lanes are 0.
+  void form_factors(std::span<const Eigenvalue> eigenvalues, PanelRow* panel) const;
+
+ private:
+  struct Rotation {
+    double cosine;
+    double sine;
+  };
+
+  /// The rotation of rows i and i + 1, for each i in [first, last), is rotations_[offset + i − first].
+  struct Sweep {
+    std::size_t offset;
+    int first;
+    int last;
+  };
+
+  void measure();
+  void sweep(int first, int last);
+
+  std::vector<double> diagonal_;
+  std::vector<double> below_;
+  double norm_ = 0.0;
+  std::vector<Rotation> rotations_;
+  std::vector<Sweep> sweeps_;
+  std::vector<Eigenvalue> found_;
+};
+
+}  // namespace halcone::kernels

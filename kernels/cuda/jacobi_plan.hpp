@@ -1,0 +1,36 @@
+#pragma once
+
+#include <span>
+
+#include "kernels/cuda/runtime.hpp"
+#include "kernels/routes.hpp"
+
+namespace halcone::kernels {
+
+/// Consecutive blocks of one order that share a block of threads.
+struct JacobiGroup {
+  int first;
+  int count;
+  int order;
+};
+
+/// Projects small semidefinite blocks in one launch, each from its eigenvectors of the last call.
+class JacobiPlan {
+ public:
+  static constexpr int greatest_order = 64;
+
+  /// `blocks` come by decreasing order and are not empty. The first sets every group's share of the device.
+  explicit JacobiPlan(std::span<const SemidefiniteBlock> blocks);
+
+  void project(double* values, cudaStream_t stream);
+  void forget(cudaStream_t stream);
+
+ private:
+  int threads_;
+  DeviceArray<SemidefiniteBlock> blocks_;
+  DeviceArray<JacobiGroup> groups_;
+  DeviceArray<double> eigenvectors_;
+  DeviceArray<int> ages_;
+};
+
+}  // namespace halcone::kernels

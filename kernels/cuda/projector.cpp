@@ -1,0 +1,75 @@
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include <halcone/kernels/projection.hpp>
+
+#include "kernels/cuda/dense_semidefinite_plan.hpp"
+#include "kernels/cuda/jacobi_plan.hpp"
+#include "kernels/cuda/root_search_plan.hpp"
+#include "kernels/cuda/second_order_plan.hpp"
+#include "kernels/routes.hpp"
+
+namespace halcone::kernels {
+namespace {
+
+/// Removes the blocks above `order` from the front of `blocks`, and returns them.
+std::span<const SemidefiniteBlock> take_above(std::span<const SemidefiniteBlock>& blocks, int order) {
+  const auto taken =
+      blocks.first(std::ranges::count_if(blocks, [&](auto block) { return block.order > order; }));
+  blocks = blocks.subspan(taken.size());
+  return taken;
+}
+
+}  // namespace
+
+struct CudaProjector::Plan {
+  std::optional<CudaSecondOrderPlan> second_order;
+  std::optional<CudaRootSearchPlan> root_search;
+  std::optional<DenseSemidefinitePlan> large_semidefinite;
+  std::vector<JacobiPlan> small_semidefinite;
+};
+
+CudaProjector::CudaProjector(std::span<const Cone> cones, const PowerWeights& weights)
+    : plan_(std::make_unique<Plan>()) {
+  const ConeRoutes routes = route_cones(cones, weights);
+  int device = 0;
+  check(cudaGetDevice(&device), "looking for a GPU");
+  if (!routes.second_order.empty()) plan_->second_order.emplace(routes.second_order);
+  if (!routes.solo.empty()) plan_->root_search.emplace(routes);
+
+  std::span<const SemidefiniteBlock> blocks = routes.semidefinite;
+  if (const auto large = take_above(blocks, JacobiPlan::greatest_order); !large.empty()) {
+    plan_->large_semidefinite.emplace(large, DenseSemidefinitePlan::best_product_order());
+  }
+  // Two launches at most, so that one block of middling order does not slow down many small ones.
+  for (const int order : {JacobiPlan::greatest_order / 2, 0}) {
+    if (const auto small = take_above(blocks, order); !small.empty())
+      plan_->small_semidefinite.emplace_back(small);
+  }
+}
+
+CudaProjector::CudaProjector(CudaProjector&&) noexcept = default;
+CudaProjector& CudaProjector::operator=(CudaProjector&&) noexcept = default;
+CudaProjector::~CudaProjector() = default;
+
+void CudaProjector::project(double* values, Stream stream) {
+  Plan& plan = *plan_;
+  if (plan.second_order) plan.second_order->project(values, stream);
+  if (plan.root_search) plan.root_search->project(values, stream);
+  for (JacobiPlan& small : plan.small_semidefinite) small.project(values, stream);
+  if (plan.large_semidefinite) plan.large_semidefinite->project(values, stream);
+}
+
+void CudaProjector::forget(Stream stream) {
+  Plan& plan = *plan_;
+  if (plan.root_search) plan.root_search->forget(stream);
+  for (JacobiPlan& small : plan.small_semidefinite) small.forget(stream);
+}
+
+bool CudaProjector::capturable() const {
+  const auto& large = plan_->large_semidefinite;
+  return !large || large->capturable();
+}
+
+}  // namespace halcone::kernels

@@ -1,0 +1,9 @@
+find_package(BZip2 REQUIRED)
+find_package(FastFloat REQUIRED)
+find_package(ZLIB REQUIRED)
+
+halcone_add_library(halcone_io)
+add_library(halcone::halcone ALIAS halcone_io)
+target_link_libraries(halcone_io
+  PUBLIC halcone_solver
+  PRIVATE BZip2::BZip2 FastFloat::fast_float fmt::fmt OpenMP::OpenMP_CXX Threads::Threads ZLIB::ZLIB)

@@ -1,0 +1,171 @@
+#include "io/model/coordinates.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <numeric>
+#include <optional>
+
+#include "io/model/memory.hpp"
+
+namespace halcone::io {
+namespace {
+
+/// Below this many entries threads cost more than they save.
+constexpr std::int64_t parallel_entries = 1 << 17;
+
+using Position = std::pair<std::int32_t, std::int32_t>;  ///< column, then row
+
+/// Calls `use(row, column, value)` on every entry. Each column belongs to one thread, which meets its entries
+/// in the file's order and skips the batches that cannot hold any.
+template <class Use>
+void for_each_by_column(const Coordinates& coordinates, std::int32_t columns, int threads, const Use& use) {
+  for_ranges(columns, columns / threads + 1, threads, [&](std::int64_t begin, std::int64_t end) {
+    for (const CoordinateBatch& batch : coordinates) {
+      const std::int64_t first = begin - batch.column_offset;
+      const std::int64_t last = end - 1 - batch.column_offset;
+      if (batch.last_column < first || batch.first_column > last) continue;
+      for (const Triplet& entry : batch.entries.items) {
+        if (static_cast<std::uint64_t>(entry.column - first) >= static_cast<std::uint64_t>(end - begin))
+          continue;
+        use(entry.row + batch.row_offset, entry.column + batch.column_offset, entry.value);
+      }
+    }
+  });
+}
+
+/// Finds the two lines that give `position`. Vectors have their entries in column 0.
+[[noreturn]] void fail_repeated(const Coordinates& coordinates, Position position) {
+  std::vector<std::int64_t> lines;
+  for (const CoordinateBatch& batch : coordinates) {
+    for (std::size_t k = 0; k < batch.entries.items.size() && lines.size() < 2; ++k) {
+      const Triplet& entry = batch.entries.items[k];
+      if (Position(entry.column + batch.column_offset, entry.row + batch.row_offset) == position) {
+        lines.push_back(batch.line_before + batch.entries.lines[k]);
+      }
+    }
+  }
+  fail_at(lines.at(1), "this coefficient is given twice: line {} has the same position", lines.at(0));
+}
+
+void remove_zeros(SparseMatrix& matrix) {
+  std::int64_t kept = 0;
+  for (std::int32_t j = 0; j < matrix.columns; ++j) {
+    for (std::int64_t k = std::exchange(matrix.column_starts[j], kept); k < matrix.column_starts[j + 1];
+         ++k) {
+      matrix.row_indices[kept] = matrix.row_indices[k];
+      matrix.values[kept] = matrix.values[k];
+      kept += matrix.values[k] != 0;
+    }
+  }
+  matrix.column_starts.back() = kept;
+  matrix.row_indices.resize(kept);
+  matrix.values.resize(kept);
+}
+
+}  // namespace
+
+void CoordinatePiece::seal() {
+  batch_ = {{items, lines}};
+  if (items.empty()) return;
+  const auto [least, greatest] = std::ranges::minmax(items, {}, &Triplet::column);
+  batch_.first_column = least.column;
+  batch_.last_column = greatest.column;
+}
+
+void CoordinatePiece::move_to(Coordinates& coordinates, std::int64_t line_before) {
+  batch_.line_before = line_before;
+  coordinates.push_back(std::move(batch_));
+}
+
+void sort_column(SparseMatrix& matrix, std::int32_t column,
+                 std::vector<std::pair<std::int32_t, double>>& scratch) {
+  const std::int64_t begin = matrix.column_starts[column];
+  const std::int64_t end = matrix.column_starts[column + 1];
+  if (std::is_sorted(matrix.row_indices.begin() + begin, matrix.row_indices.begin() + end)) return;
+  scratch.clear();
+  scratch.reserve(end - begin);
+  for (std::int64_t k = begin; k < end; ++k) scratch.emplace_back(matrix.row_indices[k], matrix.values[k]);
+  std::sort(scratch.begin(), scratch.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
+  for (std::int64_t k = begin; k < end; ++k)
+    std::tie(matrix.row_indices[k], matrix.values[k]) = scratch[k - begin];
+}
+
+SparseMatrix assemble_matrix(const Coordinates& coordinates, std::int32_t rows, std::int32_t columns,
+                             int threads) {
+  std::int64_t count = 0;
+  for (const CoordinateBatch& batch : coordinates) count += batch.entries.items.size();
+  if (count < parallel_entries) threads = 1;
+
+  // Column j is counted at j + 2. After the sum j + 1 holds its start, which filling it moves on to its end.
+  SparseMatrix matrix{rows, columns};
+  std::vector<std::int64_t>& starts = matrix.column_starts;
+  assign_large(starts, std::size_t(columns) + 2, 0, threads);
+  for_each_by_column(coordinates, columns, threads, [&](auto, std::size_t j, double) { ++starts[j + 2]; });
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  assign_large(matrix.row_indices, count, 0, threads);
+  assign_large(matrix.values, count, 0, threads);
+  for_each_by_column(coordinates, columns, threads, [&](std::int32_t i, std::int32_t j, double value) {
+    const std::int64_t k = starts[j + 1]++;
+    matrix.row_indices[k] = i;
+    matrix.values[k] = value;
+  });
+  starts.pop_back();
+
+  std::optional<Position> repeated;
+  std::mutex mutex;
+  std::atomic<bool> has_zeros = false;
+  const std::int64_t grain = threads == 1 ? columns : columns / (8 * threads) + 1;
+  for_ranges(columns, grain, threads, [&](std::int32_t begin, std::int32_t end) {
+    std::vector<std::pair<std::int32_t, double>> scratch;
+    for (std::int32_t j = begin; j < end; ++j) {
+      sort_column(matrix, j, scratch);
+      const auto last = matrix.row_indices.begin() + starts[j + 1];
+      if (const auto twice = std::adjacent_find(matrix.row_indices.begin() + starts[j], last);
+          twice != last) {
+        const std::lock_guard lock(mutex);
+        if (!repeated || j < repeated->first) repeated = {j, *twice};
+        return;
+      }
+    }
+    if (std::count(matrix.values.begin() + starts[begin], matrix.values.begin() + starts[end], 0.0))
+      has_zeros = true;
+  });
+  if (repeated) fail_repeated(coordinates, *repeated);
+  if (has_zeros) remove_zeros(matrix);
+  return matrix;
+}
+
+void for_each_distinct(const Coordinates& coordinates, std::int32_t size,
+                       const std::function<void(std::int32_t, double)>& use) {
+  std::vector<bool> given(size);
+  for (const CoordinateBatch& batch : coordinates) {
+    for (const Triplet& entry : batch.entries.items) {
+      const std::int32_t row = entry.row + batch.row_offset;
+      if (given[row]) fail_repeated(coordinates, {0, row});
+      given[row] = true;
+      use(row, entry.value);
+    }
+  }
+}
+
+void extend(SparseMatrix& matrix, std::int32_t rows, std::int32_t columns, std::span<const Triplet> entries) {
+  const SparseMatrix added = SparseMatrix::from_triplets(rows, columns, entries);
+  SparseMatrix whole{rows, columns};
+  whole.column_starts.reserve(std::size_t(columns) + 1);
+  whole.row_indices.reserve(matrix.nonzeros() + added.nonzeros());
+  whole.values.reserve(matrix.nonzeros() + added.nonzeros());
+  for (std::int32_t j = 0; j < columns; ++j) {
+    for (const SparseMatrix* part : {&std::as_const(matrix), &added}) {
+      if (j >= part->columns) continue;
+      for (std::int64_t k = part->column_starts[j]; k < part->column_starts[j + 1]; ++k) {
+        whole.row_indices.push_back(part->row_indices[k]);
+        whole.values.push_back(part->values[k]);
+      }
+    }
+    whole.column_starts.push_back(whole.nonzeros());
+  }
+  matrix = std::move(whole);
+}
+
+}  // namespace halcone::io

@@ -1,0 +1,79 @@
+#include "io/model/memory.hpp"
+
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <fstream>
+
+#include "io/fault.hpp"
+#include "io/parallel.hpp"
+
+namespace halcone::io {
+namespace {
+
+// Less than any solve needs, so nothing that could be solved is refused.
+constexpr double bytes_per_row_or_column = 96;
+constexpr double bytes_per_coefficient = 32;
+
+constexpr std::size_t huge_page = 1 << 21;
+
+/// The least of the machine's memory, the container's, and the process's own limits.
+double allowed_bytes() {
+  double bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA, RLIMIT_RSS}) {
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0) bytes = std::min<double>(bytes, limit.rlim_cur);
+  }
+  for (const char* path : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+    if (double limit = 0; std::ifstream(path) >> limit) bytes = std::min(bytes, limit);
+  }
+  return bytes;
+}
+
+template <class Describe>
+void require_memory(double bytes, const Describe& what) {
+  constexpr double always_there = 1 << 22;
+  if (bytes <= always_there) return;
+  if (const double allowed = allowed_bytes(); bytes > allowed) {
+    fail("{} need at least {:.2f} GB of memory, and the limit here is {:.2f} GB", what(), bytes / 1e9,
+         allowed / 1e9);
+  }
+}
+
+/// The whole huge pages inside a range.
+std::pair<char*, std::size_t> huge_pages_in(void* begin, std::size_t bytes) {
+  const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(begin) % huge_page;
+  if (bytes < skipped + huge_page) return {nullptr, 0};
+  return {static_cast<char*>(begin) + skipped, (bytes - skipped) / huge_page * huge_page};
+}
+
+}  // namespace
+
+void require_indexable(std::int64_t count, std::string_view what) {
+  if (count > most_entries) fail("{} {} are more than the limit of {}", count, what, most_entries);
+}
+
+void require_memory_for_sizes(std::int64_t rows, std::int64_t columns) {
+  require_indexable(rows, "rows");
+  require_indexable(columns, "columns");
+  require_memory(bytes_per_row_or_column * (rows + columns),
+                 [&] { return fmt::format("{} rows and {} columns", rows, columns); });
+}
+
+void require_memory_for_coefficients(std::int64_t count) {
+  require_memory(bytes_per_coefficient * count, [&] { return fmt::format("{} entries", count); });
+}
+
+void prefer_huge_pages(void* begin, std::size_t bytes) {
+  if (const auto [first, size] = huge_pages_in(begin, bytes); size > 0) madvise(first, size, MADV_HUGEPAGE);
+}
+
+void populate(void* begin, std::size_t bytes, int threads) {
+  constexpr std::int64_t page = 1 << 12;
+  if (bytes <= 2 * huge_page) return;
+  for_ranges(bytes, 2 * huge_page, threads, [&](std::int64_t first, std::int64_t last) {
+    for (std::int64_t i = first; i < last; i += page) static_cast<volatile char*>(begin)[i] = 0;
+  });
+}
+
+}  // namespace halcone::io

@@ -1,0 +1,75 @@
+#include <filesystem>
+
+#include <halcone/io.hpp>
+
+#include "io/formats.hpp"
+#include "io/text/fields.hpp"
+
+namespace halcone {
+namespace io {
+namespace {
+
+/// How much of a piped MPS file is kept, in case it has to be read again in fixed format.
+constexpr std::size_t mps_replay_bytes = std::size_t{64} << 20;
+
+FileFormat resolve_format(const std::string& path, FileFormat format) {
+  if (format != FileFormat::from_extension) return format;
+  constexpr std::pair<std::string_view, FileFormat> extensions[] = {
+      {".MPS", FileFormat::mps}, {".QPS", FileFormat::mps},    {".FREE-MPS", FileFormat::mps},
+      {".CBF", FileFormat::cbf}, {".DAT-S", FileFormat::sdpa}, {".SDPA", FileFormat::sdpa}};
+  std::filesystem::path name = std::filesystem::path(path).filename();
+  if (compression_of(path) != Compression::none) name = name.stem();
+  if (const auto found = look_up(name.extension().string(), extensions)) return *found;
+  fail(
+      "cannot tell the format: name it (mps, cbf or sdpa), or use a file that ends in .mps, .qps, .cbf or "
+      ".dat-s, with or without .gz or .bz2");
+}
+
+}  // namespace
+
+Problem read_problem_in_blocks(const std::string& path, const ReadOptions& options, std::size_t block_bytes) {
+  // A second reading starts from the top again, but the share that users see never falls.
+  double reported = 0;
+  const auto report = [&](double share) {
+    if (options.on_progress && share > reported) options.on_progress(reported = share);
+  };
+  Warnings warnings;
+  Problem problem = naming_file(path, [&] {
+    if (path != "-" && access(path.c_str(), R_OK) != 0) fail_system("open it");
+    const FileFormat format = resolve_format(path, options.format);
+    InputFile file(path, format == FileFormat::mps ? mps_replay_bytes : 0);
+    const auto read = format == FileFormat::mps ? read_mps : format == FileFormat::cbf ? read_cbf : read_sdpa;
+    return read(file, {usable_threads(options.threads), block_bytes, report}, warnings);
+  });
+  report(1);
+  if (options.on_warning) {
+    for (const Fault& warning : warnings.in_file_order()) options.on_warning(describe(path, warning));
+  }
+  return problem;
+}
+
+}  // namespace io
+
+Problem read_problem(const std::string& path, const ReadOptions& options) {
+  return io::read_problem_in_blocks(path, options, io::TextOptions{}.block_bytes);
+}
+
+void write_problem(const Problem& problem, const std::string& path, FileFormat format) {
+  using namespace io;
+  naming_file(path, [&] {
+    format = resolve_format(path, format);
+    try {
+      validate(problem);
+    } catch (const InvalidInput& error) {
+      fail("the problem is not valid: {}", error.what());
+    }
+    TextWriter out(path);
+    const auto write = format == FileFormat::mps   ? write_mps
+                       : format == FileFormat::cbf ? write_cbf
+                                                   : write_sdpa;
+    write(problem, out);
+    out.commit();
+  });
+}
+
+}  // namespace halcone

@@ -1,0 +1,242 @@
+// docs/solution-files.md describes the format. Later releases must go on reading version 1.
+#include <algorithm>
+#include <cmath>
+
+#include <halcone/io.hpp>
+
+#include "io/model/memory.hpp"
+#include "io/text/fields.hpp"
+#include "io/text/text_reader.hpp"
+#include "io/text/text_writer.hpp"
+
+namespace halcone {
+namespace io {
+namespace {
+
+constexpr std::string_view signature = "halcone-solution";
+constexpr int format_version = 1;
+constexpr std::string_view no_figure = "none";
+
+constexpr std::pair<std::string_view, double Figures::*> figures[] = {
+    {"primal_objective", &Figures::primal_objective},
+    {"dual_objective", &Figures::dual_objective},
+    {"primal_residual", &Figures::primal_residual},
+    {"dual_residual", &Figures::dual_residual},
+    {"gap", &Figures::gap}};
+
+struct Heading {
+  std::string_view title;
+  std::vector<double> Solution::*values;
+};
+
+/// A line for each column, or each row, with its name and a value from each vector that the solution has.
+struct Table {
+  std::string_view keyword;
+  Domain Problem::*domain;
+  std::string (Problem::*name)(std::int32_t) const;
+  std::vector<Heading> headings;
+};
+
+std::vector<Table> tables() {
+  return {{"columns",
+           &Problem::variables,
+           &Problem::column_name,
+           {{"primal", &Solution::primal}, {"reduced_cost", &Solution::reduced_costs}}},
+          {"rows", &Problem::rows, &Problem::row_name, {{"dual", &Solution::dual}}}};
+}
+
+/// Spells as \xHH the bytes that would break a line or be lost in splitting it. A backslash is spelt so only
+/// before an x, so nearly every name stands as the model has it.
+std::string escaped(std::string name) {
+  const auto needs_escape = [&](std::size_t i) {
+    const auto byte = static_cast<unsigned char>(name[i]);
+    return byte < ' ' || (byte == ' ' && (i == 0 || i + 1 == name.size())) ||
+           (byte == '\\' && name[i + 1] == 'x');
+  };
+  std::size_t i = 0;
+  while (i < name.size() && !needs_escape(i)) ++i;
+  if (i == name.size()) return name;
+  std::string spelt = name.substr(0, i);
+  for (; i < name.size(); ++i) {
+    spelt +=
+        needs_escape(i) ? fmt::format("\\x{:02x}", static_cast<unsigned char>(name[i])) : name.substr(i, 1);
+  }
+  return spelt;
+}
+
+void write_table(const Problem& problem, const Solution& solution, const Table& table, TextWriter& out) {
+  const std::int32_t count = (problem.*table.domain).size();
+  std::string header = fmt::format("{} {}", table.keyword, count);
+  std::vector<const std::vector<double>*> vectors;
+  for (const auto& [title, member] : table.headings) {
+    const std::vector<double>& values = solution.*member;
+    if (values.empty()) continue;
+    if (std::ssize(values) != count) {
+      fail("the solution has {} {} values, and the problem has {} {}", values.size(), title, count,
+           table.keyword);
+    }
+    header += fmt::format(" {}", title);
+    vectors.push_back(&values);
+  }
+  out.line(header);
+  out.each(count, [&](Text& text, std::int32_t i) {
+    text.put(' ');
+    text.put(escaped((problem.*table.name)(i)));
+    for (const std::vector<double>* values : vectors) {
+      text.put(' ');
+      text.put((*values)[i]);
+    }
+    text.put('\n');
+  });
+}
+
+/// Removes the last word from `text` and returns it.
+std::string_view take_last_word(std::string_view& text) {
+  text = trim(text);
+  std::size_t begin = text.size();
+  while (begin > 0 && !is_blank(text[begin - 1])) --begin;
+  const std::string_view word = text.substr(begin);
+  text = text.substr(0, begin);
+  return word;
+}
+
+double parse_value(std::string_view word) {
+  if (const std::optional<double> value = try_number(word)) return *value;
+  fail_expected("a number", word);
+}
+
+class Reader {
+ public:
+  Reader(const Problem& problem, InputFile& file) : problem_(problem), text_(file, {usable_threads(0)}) {}
+
+  Solution read() {
+    text_.locating_faults([&] {
+      read_summary();
+      for (const Table& table : tables()) read_table(table);
+      value_of("end");
+      while (const auto line = text_.next_line()) {
+        if (!trim(*line).empty()) fail_expected("nothing after the last line, \"end\"", *line);
+      }
+    });
+    return std::move(solution_);
+  }
+
+ private:
+  std::string_view next_line() {
+    while (const auto line = text_.next_line()) {
+      if (!trim(*line).empty()) return *line;
+    }
+    fail("the file is cut short: its last line is not \"end\"");
+  }
+
+  /// The rest of the next line, which must begin with `key`.
+  std::string_view value_of(std::string_view key) {
+    const std::string_view line = next_line();
+    std::string_view rest = line;
+    if (take_word(rest) != key) fail_expected(fmt::format("a line that begins \"{}\"", key), line);
+    return trim(rest);
+  }
+
+  void read_summary() {
+    constexpr std::int64_t any = std::numeric_limits<std::int64_t>::max();
+    if (const auto version = parse_integer(value_of(signature), 1, any, "a format version");
+        version > format_version) {
+      fail("the file has format version {}, and this release reads up to version {}", version,
+           format_version);
+    }
+    value_of("problem");
+    solution_.status = parse_status(value_of("status"));
+    for (const auto& [key, member] : figures) {
+      const std::string_view word = value_of(key);
+      solution_.*member = word == no_figure ? no_value : parse_value(word);
+    }
+    solution_.iterations = parse_integer(value_of("iterations"), 0, any, "a number of iterations");
+    solution_.device = value_of("device");
+  }
+
+  static Status parse_status(std::string_view word) {
+    for (int code = 0; code <= static_cast<int>(Status::numerical_error); ++code) {
+      if (word == to_string(static_cast<Status>(code))) return static_cast<Status>(code);
+    }
+    fail_expected("a status", word);
+  }
+
+  void read_table(const Table& table) {
+    const std::int32_t count = (problem_.*table.domain).size();
+    std::string_view header = value_of(table.keyword);
+    if (const auto stated = parse_integer(take_word(header), 0, most_entries, "a count"); stated != count) {
+      fail("the solution has {} {} and the problem has {}, so it belongs to another problem", stated,
+           table.keyword, count);
+    }
+    std::vector<std::vector<double>*> vectors;
+    std::string_view title = take_word(header);
+    for (const Heading& heading : table.headings) {
+      if (title != heading.title) continue;
+      vectors.push_back(&(solution_.*heading.values));
+      assign_large(*vectors.back(), count, 0, text_.threads());
+      title = take_word(header);
+    }
+    if (!title.empty()) fail_expected("a heading of this table", title);
+
+    struct Line {
+      std::string_view name;
+      std::array<double, 2> values;
+    };
+    const auto parse = [&](std::string_view text, std::uint32_t line, Records<Line>& records) {
+      if (text.empty() || !is_blank(text[0])) return false;
+      Line parsed{};
+      for (std::size_t k = vectors.size(); k-- > 0;) parsed.values[k] = parse_value(take_last_word(text));
+      parsed.name = trim(text);
+      records.add(line, parsed);
+      return true;
+    };
+    std::int32_t found = 0;
+    text_.read_records<Line>(parse, [&](const Line& line, std::int64_t) {
+      if (found == count) fail("the table has more than its {} {}", count, table.keyword);
+      if (const std::string name = escaped((problem_.*table.name)(found)); line.name != name) {
+        fail("the solution has {} where the problem has {}, so it is damaged or belongs to another problem",
+             quote(line.name), quote(name));
+      }
+      for (std::size_t k = 0; k < vectors.size(); ++k) (*vectors[k])[found] = line.values[k];
+      ++found;
+    });
+    if (found < count) fail("the table is cut short, after {} of its {} {}", found, count, table.keyword);
+  }
+
+  const Problem& problem_;
+  TextReader text_;
+  Solution solution_;
+};
+
+}  // namespace
+}  // namespace io
+
+void write_solution(const Problem& problem, const Solution& solution, const std::string& path) {
+  using namespace io;
+  naming_file(path, [&] {
+    TextWriter out(path);
+    const auto put_text = [&](std::string_view key, const std::string& text) {
+      text.empty() ? out.line(key) : out.line(key, escaped(text));
+    };
+    out.line(signature, format_version);
+    put_text("problem", problem.name);
+    put_text("status", to_string(solution.status));
+    for (const auto& [key, member] : figures) {
+      std::isnan(solution.*member) ? out.line(key, no_figure) : out.line(key, solution.*member);
+    }
+    out.line("iterations", solution.iterations);
+    put_text("device", solution.device);
+    for (const Table& table : tables()) write_table(problem, solution, table, out);
+    out.line("end");
+    out.commit();
+  });
+}
+
+Solution read_solution(const Problem& problem, const std::string& path) {
+  return io::naming_file(path, [&] {
+    io::InputFile file(path);
+    return io::Reader(problem, file).read();
+  });
+}
+
+}  // namespace halcone

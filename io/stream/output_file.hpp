@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "io/stream/descriptor.hpp"
+
+namespace halcone::io {
+
+/// Writes beside `path`, and takes its place only on `commit`, so that a failure never damages what was
+/// there. Devices, pipes and this process's standard streams cannot be replaced, and are written directly.
+class OutputFile {
+ public:
+  explicit OutputFile(const std::string& path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  void write(std::string_view bytes);
+  void commit();
+
+ private:
+  Descriptor descriptor_;
+  std::filesystem::path target_;
+  std::filesystem::path temporary_;  ///< Empty when writing directly, and after `commit`.
+};
+
+}  // namespace halcone::io

@@ -1,0 +1,102 @@
+// A line's words and numbers.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+namespace halcone::io {
+
+inline bool is_blank(char c) {
+  return static_cast<unsigned char>(c) <= ' ' && (c == ' ' || c == '\t' || c == '\r');
+}
+
+inline bool is_letter(char c) { return (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z'); }
+
+inline std::string_view trim(std::string_view text) {
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+/// Removes the first word from `text` and returns it; it is empty if there is none.
+inline std::string_view take_word(std::string_view& text) {
+  const char* const end = text.data() + text.size();
+  const char* first = text.data();
+  while (first != end && is_blank(*first)) ++first;
+  const char* last = first;
+  while (last != end && !is_blank(*last)) ++last;
+  text = {last, end};
+  return {first, last};
+}
+
+/// A line's first few words: one more than any record has, so that a surplus shows.
+class Fields {
+ public:
+  Fields() = default;
+  explicit Fields(std::string_view line) {
+    for (std::string_view word; count_ < capacity && !(word = take_word(line)).empty();) push_back(word);
+  }
+
+  int size() const { return count_; }
+  bool empty() const { return count_ == 0; }
+  std::string_view operator[](int i) const { return {words_[i].data, words_[i].size}; }
+  std::string_view back() const { return (*this)[count_ - 1]; }
+  void push_back(std::string_view word) { words_[count_++] = {word.data(), word.size()}; }
+  void truncate(int count) { count_ = count; }
+
+ private:
+  static constexpr int capacity = 6;
+  struct Word {  // Unlike a string_view, it costs nothing to leave unset.
+    const char* data;
+    std::size_t size;
+  };
+  std::array<Word, capacity> words_;
+  int count_ = 0;
+};
+
+/// Whether `word` is `upper_case`, in any case.
+inline bool is_keyword(std::string_view word, std::string_view upper_case) {
+  return std::ranges::equal(word, upper_case, {}, [](char c) { return is_letter(c) ? char(c & ~0x20) : c; });
+}
+
+/// What `word` stands for in a table of upper-case keywords and their meanings.
+template <class Meaning, std::size_t count>
+std::optional<Meaning> look_up(std::string_view word,
+                               const std::pair<std::string_view, Meaning> (&table)[count]) {
+  for (const auto& [keyword, meaning] : table) {
+    if (is_keyword(word, keyword)) return meaning;
+  }
+  return std::nullopt;
+}
+
+/// The first keyword that such a table has for `meaning`; empty if it has none.
+template <class Meaning, std::size_t count>
+std::string_view keyword_for(Meaning meaning, const std::pair<std::string_view, Meaning> (&table)[count]) {
+  for (const auto& entry : table) {
+    if (entry.second == meaning) return entry.first;
+  }
+  return {};
+}
+
+/// Fails with "expected WHAT, found TEXT".
+[[noreturn]] void fail_expected(std::string_view what, std::string_view found);
+
+/// The number that fills `word`, with E or D before its exponent. NaN and infinities count as numbers.
+std::optional<double> try_number(std::string_view word);
+
+double parse_finite(std::string_view word);
+
+/// A whole number in [least, most], which the message calls `what`.
+std::int64_t parse_integer(std::string_view word, std::int64_t least, std::int64_t most,
+                           std::string_view what);
+
+/// Some values are not stated in a file but computed from a number there, and not every double is the result
+/// for some double. So a number that is longer than any double needs is read in extended precision.
+/// Returns what `value`, the nearest double, leaves out of such a word, and 0 for any other.
+double extra_precision(std::string_view word, double value);
+
+}  // namespace halcone::io

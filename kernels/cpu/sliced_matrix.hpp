@@ -1,0 +1,196 @@
+// The CPU's sparse matrix, laid out so that short rows cost no mispredicted branches.
+//
+// Within a tile, rows are sorted by length and stored eight abreast in slices, padded with zeros. A long row
+// fills all eight lanes of a slice of its own.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include <halcone/kernels/projection.hpp>
+
+#include "kernels/cpu/dispatch.hpp"
+#include "kernels/sparse/rows.hpp"
+#include "kernels/sparse/sweep.hpp"
+#include "kernels/sparse/tiling.hpp"
+
+namespace halcone::kernels {
+
+class SlicedMatrix {
+ public:
+  /// `cones` lie over the rows, and are the ones that a sweep projects onto.
+  SlicedMatrix(const RowsView& matrix, std::span<const Cone> cones, const PowerWeights& weights, int threads);
+
+  /// One for each row, or null if there are no cones.
+  const Role* roles() const { return tiling_.roles.empty() ? nullptr : tiling_.roles.data(); }
+
+  /// results[i] = row i reduced against x.
+  template <class Reduction>
+  void reduce_rows(const double* x, double* results) const {
+    for_each_tile([&](std::size_t index) {
+      const Tile& tile = tiling_.tiles[index];
+      TileBuffer sums;
+      reduce_tile<Reduction>(index, x, sums.data());
+      for (int i = 0; i < tile.rows; ++i) results[tile.first_row + i] = sums[i];
+    });
+  }
+
+  /// See sparse/sweep.hpp.
+  template <class Step>
+  void sweep(const double* x, const Step& step, int offset) {
+    if (step.records()) return sweep_as<true>(x, step, step.weight(offset));
+    sweep_as<false>(x, step, step.weight(offset));
+  }
+
+  void forget_warm_starts() { projector_.forget(); }
+
+ private:
+  static constexpr int lanes = 8;
+  static constexpr int tile_rows = 512;
+  using TileBuffer = std::array<double, tile_rows + 1>;  // The last place takes the sums of unused lanes.
+
+  struct Slice {
+    std::int32_t depth;
+    bool one_row;
+    std::array<std::uint16_t, lanes> rows;
+  };
+
+  struct TileStart {
+    std::int64_t entry;
+    std::int64_t slice;
+  };
+
+  void plan_slices(const RowsView& matrix);
+  template <class Value>
+  void fill(const RowsView& matrix, std::vector<Value>& values);
+  void share_tiles(int threads);
+
+  template <class Work>
+  void for_each_tile(const Work& work) const {
+    const auto run_share = [&](int share) {
+      run_vectorised([&] {
+        for (std::size_t tile = shares_[share]; tile < shares_[share + 1]; ++tile) work(tile);
+      });
+    };
+    const int shares = static_cast<int>(shares_.size()) - 1;
+    if (shares == 1) return run_share(0);
+#pragma omp parallel for schedule(static) num_threads(threads_)
+    for (int share = 0; share < shares; ++share) run_share(share);
+  }
+
+  template <class Reduction>
+  void reduce_tile(std::size_t tile, const double* x, double* sums) const {
+    if (doubles_.empty()) return reduce_slices<Reduction>(tile, floats_.data(), x, sums);
+    reduce_slices<Reduction>(tile, doubles_.data(), x, sums);
+  }
+
+  template <class Reduction, class Value>
+  void reduce_slices(std::size_t tile, const Value* values, const double* x, double* sums) const {
+    const std::int32_t* index = indices_.data() + starts_[tile].entry;
+    const Value* value = values + starts_[tile].entry;
+    for (std::int64_t s = starts_[tile].slice; s < starts_[tile + 1].slice; ++s) {
+      const Slice& slice = slices_[s];
+      std::array<double, lanes> partial{};
+      for (std::int32_t level = 0; level < slice.depth; ++level, index += lanes, value += lanes) {
+        for (int lane = 0; lane < lanes; ++lane) {
+          partial[lane] = Reduction::combine(partial[lane], Reduction::term(value[lane], x[index[lane]]));
+        }
+      }
+      if (slice.one_row) {
+        double total = partial[0];
+        for (int lane = 1; lane < lanes; ++lane) total = Reduction::combine(total, partial[lane]);
+        sums[slice.rows[0]] = total;
+      } else {
+        for (int lane = 0; lane < lanes; ++lane) sums[slice.rows[lane]] = partial[lane];
+      }
+    }
+  }
+
+  /// Stores the outcome for rows [first, first + count), whose next points `next_point(entry, local)` gives.
+  template <bool Record, class Step, class Next>
+  static void finish_rows(const Step step, double weight, int first, int count, const Next& next_point) {
+    double* state = step.state + first;
+#pragma omp simd
+    for (int i = 0; i < count; ++i) finish_row<Record>(step, weight, state, first, i, next_point);
+  }
+
+  template <bool Record, class Step, class Next>
+  static void finish_row(const Step& step, double weight, double* state, int first, int i, const Next& next_point) {
+    const auto entry = step.load(first, i);
+    const double next = next_point(entry, i);
+    state[i] = step.new_state(entry, weight, next);
+    if constexpr (Record) step.record(first + i, entry, weight, next);
+  }
+
+  /// Calls `work(role, first, count)` for each run of a tile's rows that share a role.
+  template <class Work>
+  void for_each_run(std::size_t tile, const Work& work) const {
+    for (std::int64_t run = run_starts_[tile]; run < run_starts_[tile + 1]; ++run) {
+      work(runs_[run].role, runs_[run].first, runs_[run].count);
+    }
+  }
+
+  template <bool Record, class Step>
+  void sweep_as(const double* x, const Step& step, double weight) {
+    for_each_tile([&](std::size_t index) {
+      const Tile& tile = tiling_.tiles[index];
+      TileBuffer buffer;
+      reduce_tile<Product>(index, x, buffer.data());
+      for_each_run(index, [&](Role role, int first, int count) {
+        double* sums = buffer.data() + (first - tile.first_row);
+        if (role == Role::box) {
+          return finish_rows<Record>(step, weight, first, count,
+                                     [&](const auto& entry, int i) { return step.boxed(entry, weight, sums[i]); });
+        }
+        start_projection(step, weight, first, count, sums, role == Role::fused ? sums : deferred_.data() + first);
+      });
+      for (int c = 0; c < tile.cones; ++c) project_fused(SoloTeam{}, tiling_.fused[tile.first_cone + c], buffer.data());
+      if (tile.cones > 0) finish_projection<Record>(step, weight, index, Role::fused, buffer.data());
+    });
+    if (deferred_.empty()) return;
+    projector_.project(deferred_.data());
+    for_each_tile([&](std::size_t index) {
+      finish_projection<Record>(step, weight, index, Role::deferred, deferred_.data() + tiling_.tiles[index].first_row);
+    });
+  }
+
+  template <class Step>
+  static void start_projection(const Step step, double weight, int first, int count, const double* sums, double* out) {
+#pragma omp simd
+    for (int i = 0; i < count; ++i) out[i] = step.before_projection(step.load(first, i), weight, sums[i]);
+  }
+
+  template <bool Record, class Step>
+  void finish_projection(const Step& step, double weight, std::size_t tile, Role wanted, const double* tile_values) const {
+    for_each_run(tile, [&](Role role, int first, int count) {
+      if (role != wanted) return;
+      const double* projected = tile_values + (first - tiling_.tiles[tile].first_row);
+      finish_rows<Record>(step, weight, first, count,
+                          [&](const auto& entry, int i) { return step.after_projection(entry, projected[i]); });
+    });
+  }
+
+  struct Run {
+    std::int32_t first;
+    std::int16_t count;
+    Role role;
+  };
+  void find_runs();
+
+  int threads_;
+  Tiling tiling_;
+  CpuProjector projector_;
+  std::vector<double> deferred_;  ///< Points on their way through the projector; empty if no cone is deferred.
+  std::vector<Run> runs_;
+  std::vector<std::int64_t> run_starts_;
+  std::vector<Slice> slices_;
+  std::vector<TileStart> starts_;
+  std::vector<std::size_t> shares_;  ///< Each thread's first tile.
+  std::vector<std::int32_t> indices_;
+  std::vector<float> floats_;  ///< Holds the values if that loses nothing; otherwise `doubles_` does.
+  std::vector<double> doubles_;
+};
+
+}  // namespace halcone::kernels

@@ -1,0 +1,56 @@
+// A stream, with the library handles and captured graphs that belong to it.
+#pragma once
+
+#include <cublas_v2.h>
+
+#include <functional>
+#include <map>
+
+#include "kernels/cuda/device_rows.hpp"
+
+namespace halcone::kernels {
+
+class Queue {
+ public:
+  Queue();
+
+  cudaStream_t stream() const { return stream_.get(); }
+  cusparseHandle_t cusparse() const { return cusparse_.get(); }
+
+  void wait() const { check(cudaStreamSynchronize(stream()), "running its kernels"); }
+
+  double dot(std::int32_t size, const double* a, const double* b) const;
+
+  /// y += factor · x
+  void axpy(std::int32_t size, double factor, const double* x, double* y) const;
+
+  /// Does `work`, which must queue the same operations whenever it is given the same `key`, as one graph launch.
+  void replay(std::int64_t key, const std::function<void()>& work);
+
+  /// Gets `replay` ready for `key`, without running anything.
+  void prepare(std::int64_t key, const std::function<void()>& work);
+
+  /// Must be called when an array that replayed work uses has been replaced.
+  void forget_replays() { graphs_.clear(); }
+
+  /// From now on work is queued afresh each time, because some of it cannot be captured.
+  void stop_capturing() { capturing_ = false; }
+
+ private:
+  struct Destroy {
+    void operator()(cudaStream_t stream) const { cudaStreamDestroy(stream); }
+    void operator()(cublasHandle_t handle) const { cublasDestroy(handle); }
+    void operator()(cudaGraph_t graph) const { cudaGraphDestroy(graph); }
+    void operator()(cudaGraphExec_t graph) const { cudaGraphExecDestroy(graph); }
+  };
+  template <class Handle>
+  using Owner = std::unique_ptr<std::remove_pointer_t<Handle>, Destroy>;
+
+  Owner<cudaStream_t> stream_;
+  CusparseOwner<cusparseHandle_t> cusparse_;
+  Owner<cublasHandle_t> cublas_;
+  std::map<std::int64_t, Owner<cudaGraphExec_t>> graphs_;
+  bool capturing_ = true;
+};
+
+}  // namespace halcone::kernels

@@ -1,0 +1,83 @@
+#include "kernels/cuda/tiled_matrix.hpp"
+
+#include <algorithm>
+#include <bit>
+
+
+namespace halcone::kernels {
+namespace {
+
+template <class T>
+DeviceArray<T> to_device(const std::vector<T>& host) {
+  return DeviceArray<T>(std::span<const T>(host));
+}
+
+/// Long parts cost fewer atomic operations, but only a large matrix can fill the device with them.
+std::int64_t part_length(std::int64_t entries) {
+  constexpr std::int64_t tiles_to_fill_device = 2048;
+  return tile_entries * std::clamp<std::int64_t>(entries / (tiles_to_fill_device * tile_entries), 1, 4);
+}
+
+/// As many lanes for each row as the block has and the rows can use.
+std::uint8_t lane_shift(const Tile& tile, std::int64_t entries) {
+  const auto available = static_cast<unsigned>(tile_threads / tile.rows);
+  const auto useful = static_cast<unsigned>(entries / (2 * tile.rows));
+  return static_cast<std::uint8_t>(std::bit_width(std::clamp(std::min(available, useful), 1U, 32U)) - 1);
+}
+
+}  // namespace
+
+TiledMatrix::TiledMatrix(DeviceRows matrix, std::span<const std::int64_t> starts, ConeLayout layout,
+                         cusparseHandle_t cusparse)
+    : rows(std::move(matrix)) {
+  const Tiling tiling = make_tiling(starts, layout.cones, {tile_threads, tile_entries, cusparse ? 0 : tile_threads});
+  const std::int64_t longest_part = part_length(starts.back());
+  std::vector<DeviceTile> planned;
+  std::vector<std::uint16_t> ends(rows.rows);
+  for (const Tile& tile : tiling.tiles) {
+    const std::int64_t begin = starts[tile.first_row];
+    const std::int64_t entries = starts[tile.first_row + tile.rows] - begin;
+    DeviceTile next{static_cast<std::int32_t>(begin), static_cast<std::int32_t>(entries), tile.first_row, tile.first_cone,
+                    static_cast<std::int32_t>(planned.size()), 0, static_cast<std::uint16_t>(tile.rows),
+                    static_cast<std::uint16_t>(tile.cones), static_cast<std::uint16_t>(tile.thread_cones),
+                    lane_shift(tile, entries), tile.only_boxes};
+    if (entries <= tile_entries) {
+      for (std::int32_t row = tile.first_row; row < tile.first_row + tile.rows; ++row) {
+        ends[row] = static_cast<std::uint16_t>(starts[row + 1] - begin);
+      }
+      planned.push_back(next);
+      continue;
+    }
+    next.parts = static_cast<std::int32_t>((entries + longest_part - 1) / longest_part);
+    for (std::int64_t part = 0; part < next.parts; ++part) {
+      next.first_entry = static_cast<std::int32_t>(begin + entries * part / next.parts);
+      next.entries = static_cast<std::int32_t>(begin + entries * (part + 1) / next.parts - next.first_entry);
+      planned.push_back(next);
+    }
+  }
+  tiles = to_device(planned);
+  row_ends = to_device(ends);
+  row_roles = to_device(tiling.roles);
+  cones = to_device(tiling.fused);
+  part_sums = DeviceArray<double>(planned.size());
+  parts_done = to_device(std::vector<unsigned>(planned.size()));
+
+  if (cusparse && starts.back() > 0) {
+    library.emplace(rows, cusparse);
+  } else {
+    rows.starts = {};
+  }
+  if (tiling.deferred.empty()) return;
+  projector.emplace(tiling.deferred, *layout.weights);
+  deferred_begin = tiling.deferred.front().start;
+  deferred_end = tiling.deferred.back().start + tiling.deferred.back().size;
+  deferred = DeviceArray<double>(deferred_end);
+}
+
+TiledView TiledMatrix::view() const {
+  return {tiles.data(),        row_ends.data(), rows.indices.data(), rows.values.bytes.data(), rows.values.table.data(),
+          rows.values.packing, roles(),         cones.data(),        deferred.data(),          part_sums.data(),
+          parts_done.data()};
+}
+
+}  // namespace halcone::kernels

@@ -1,0 +1,24 @@
+#include "kernels/sparse/rows.hpp"
+
+#include <numeric>
+
+namespace halcone::kernels {
+
+OwnedRows transpose(const RowsView& matrix) {
+  OwnedRows result{matrix.rows(), std::vector<std::int64_t>(std::size_t(matrix.columns) + 2),
+                   std::vector<std::int32_t>(matrix.indices.size()), std::vector<double>(matrix.values.size())};
+  // Counting two places ahead lets each row's cursor end up as the next row's start.
+  for (const std::int32_t column : matrix.indices) ++result.starts[std::size_t(column) + 2];
+  std::partial_sum(result.starts.begin(), result.starts.end(), result.starts.begin());
+  for (std::int32_t row = 0; row < matrix.rows(); ++row) {
+    for (std::int64_t k = matrix.starts[row]; k < matrix.starts[row + 1]; ++k) {
+      const std::int64_t place = result.starts[matrix.indices[k] + 1]++;
+      result.indices[place] = row;
+      result.values[place] = matrix.values[k];
+    }
+  }
+  result.starts.pop_back();
+  return result;
+}
+
+}  // namespace halcone::kernels

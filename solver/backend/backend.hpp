@@ -1,0 +1,142 @@
+// The seam between the loop, which decides, and a device, which holds the vectors and does the work.
+// A back end always minimises, and knows nothing of when to restart or stop.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <halcone/problem.hpp>
+
+#include "kernels/sparse/product_path.hpp"
+#include "solver/deadline.hpp"
+#include "solver/point.hpp"
+#include "solver/residuals.hpp"
+
+namespace halcone {
+
+/// Entry i of a side moves by its side's step times the square of its scale.
+struct Steps {
+  double primal = 0;
+  double dual = 0;
+  double quadratic = 0;  ///< for the multiplier of the objective's quadratic part
+};
+
+/// Norms of the scaled problem.
+struct ScaledNorms {
+  double matrix = 0;
+  double quadratic = 0;  ///< the square root of the norm of Q; 0 if Q needs no multiplier
+  double cost = 0;
+  double bounds = 0;
+};
+
+/// Squared lengths of a move, in scaled coordinates.
+struct Lengths {
+  double primal = 0;
+  double dual = 0;
+  double quadratic = 0;
+
+  HALCONE_HOST_DEVICE void merge(const Lengths& other) {
+    primal += other.primal;
+    dual += other.dual;
+    quadratic += other.quadratic;
+  }
+};
+
+/// What one step did.
+struct Motion {
+  Lengths step;         ///< z⁺ − z
+  Lengths drift;        ///< z⁺ − anchor
+  Lengths size;         ///< z⁺
+  double coupling = 0;  ///< the cross term of the fixed-point error
+
+  HALCONE_HOST_DEVICE void merge(const Motion& other) {
+    step.merge(other.step);
+    drift.merge(other.drift);
+    size.merge(other.size);
+    coupling += other.coupling;
+  }
+};
+
+struct PointMeasure {
+  PointTotals totals;
+
+  /// Squared reduced costs that no active bound explains. Unlike the dual residual, this does not vanish when
+  /// every variable is boxed.
+  double unexplained = 0;
+
+  HALCONE_HOST_DEVICE void merge(const PointMeasure& other) {
+    totals.merge(other.totals);
+    unexplained += other.unexplained;
+  }
+};
+
+struct Measurement {
+  Motion first;  ///< of the epoch's first step, if this block took it
+  Motion last;
+  PointMeasure point;  ///< of the last step's z⁺, unscaled
+};
+
+enum class RayCandidate { step, drift, point };
+
+/// Violations are in scaled coordinates, where a large row cannot hide a small one.
+struct RayMeasure {
+  RayTotals primal;  ///< an improving direction, which would show dual infeasibility
+  RayTotals dual;
+
+  HALCONE_HOST_DEVICE void merge(const RayMeasure& other) {
+    primal.merge(other.primal);
+    dual.merge(other.dual);
+  }
+};
+
+/// What is solved. The two feasibility problems are for polishing.
+enum class Goal { optimality, primal_feasibility, dual_feasibility };
+
+enum class Stored { latest, best, ray, scales };
+
+using NamedVectors = std::map<std::string, std::vector<double>>;
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  /// Chooses the scales. Must succeed before anything else is called; returns nothing if time runs out.
+  virtual std::optional<ScaledNorms> choose_scales(Deadline deadline) = 0;
+
+  /// Does ahead of time whatever makes the first block of `count` steps slower than later ones.
+  virtual void prepare(int count) = 0;
+
+  virtual void aim_at(Goal goal) = 0;
+
+  /// Makes `point` the iterate and the anchor.
+  virtual void start_at(const Point& point) = 0;
+  virtual void start_at_best() = 0;
+
+  /// Takes `count` steps, of an epoch that has had `epoch_steps`, and measures the last.
+  virtual Measurement advance(const Steps& steps, std::int64_t epoch_steps, int count) = 0;
+
+  /// Makes the latest z⁺ the iterate and the anchor.
+  virtual void restart() = 0;
+
+  /// Copies the latest z⁺ to Stored::best.
+  virtual void keep_as_best() = 0;
+
+  /// Forms Stored::ray and measures it. That overwrites the last step, so try RayCandidate::step first.
+  virtual RayMeasure try_ray(RayCandidate candidate) = 0;
+
+  virtual Point download(Stored which) = 0;
+
+  /// All that the next `advance` depends on. `restore` returns false, changing nothing, if sizes differ.
+  virtual NamedVectors save() = 0;
+  virtual bool restore(const NamedVectors& saved) = 0;
+};
+
+/// Both refer to `problem`, which must outlive them, be valid and have no crossed bounds.
+std::unique_ptr<Backend> make_cpu_backend(const Problem& problem, int threads);
+std::unique_ptr<Backend> make_cuda_backend(const Problem& problem, kernels::ProductPath path = kernels::ProductPath::automatic);
+
+}  // namespace halcone

@@ -1,0 +1,11 @@
+#include "kernels/cuda/executor.cuh"
+#include "solver/backend/cuda/engine.hpp"
+#include "solver/backend/engine.hpp"
+
+namespace halcone {
+
+std::unique_ptr<Backend> make_cuda_engine(const Problem& problem, kernels::ProductPath path) {
+  return std::make_unique<Engine<kernels::CudaExecutor>>(problem, path);
+}
+
+}  // namespace halcone

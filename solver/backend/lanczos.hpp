@@ -1,0 +1,77 @@
+// The largest eigenvalue of a symmetric operator, by Lanczos's method. It needs about the square root of the
+// power method's rounds, and like it approaches the answer from below.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "kernels/portable.hpp"
+#include "solver/deadline.hpp"
+
+namespace halcone {
+
+double largest_tridiagonal_eigenvalue(std::span<const double> diagonal, std::span<const double> beside);
+
+/// A fixed, patternless value in (−½, ½) for each index.
+HALCONE_HOST_DEVICE inline double scattered_value(std::uint64_t index) {
+  std::uint64_t bits = (index + 1) * 0x9E3779B97F4A7C15;
+  bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;
+  bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB;
+  return (static_cast<double>(bits >> 12) + 0.5) * 0x1p-52 - 0.5;
+}
+
+template <class Executor>
+void multiply_by(Executor& executor, std::int32_t size, double factor, double* values) {
+  executor.for_each(size, [=] HALCONE_HOST_DEVICE(std::int64_t i) { values[i] *= factor; });
+}
+
+template <class Executor>
+void fill_scattered(Executor& executor, std::int32_t size, double* values) {
+  executor.for_each(size, [=] HALCONE_HOST_DEVICE(std::int64_t i) { values[i] = scattered_value(i); });
+}
+
+/// `apply(from, to)` is the operator. Stops once ten rounds add less than `accuracy`, relatively.
+/// Returns nothing if `deadline` passes first.
+template <class Executor, class Apply>
+std::optional<double> largest_eigenvalue(Executor& executor, std::int32_t size, const Apply& apply,
+                                         double accuracy, Deadline deadline) {
+  constexpr int most_rounds = 500;
+  constexpr int rounds_per_look = 10;
+  if (size == 0) return 0;
+  auto first = executor.template zeros<double>(size);
+  auto second = executor.template zeros<double>(size);
+  auto third = executor.template zeros<double>(size);
+  double* previous = first.data();
+  double* current = second.data();
+  double* next = third.data();
+  fill_scattered(executor, size, current);
+  double length = std::sqrt(executor.dot(size, current, current));
+
+  std::vector<double> diagonal;
+  std::vector<double> beside;
+  double estimate = 0;
+  for (int round = 1; round <= most_rounds; ++round) {
+    if (has_passed(deadline)) return std::nullopt;
+    multiply_by(executor, size, 1 / length, current);
+    apply(current, next);
+    executor.axpy(size, -length, previous, next);
+    diagonal.push_back(executor.dot(size, current, next));
+    executor.axpy(size, -diagonal.back(), current, next);
+    length = std::sqrt(executor.dot(size, next, next));
+
+    const bool exhausted = !(length > 1e-10 * std::fabs(diagonal.back()));
+    if (exhausted || round % rounds_per_look == 0) {
+      const double earlier = std::exchange(estimate, largest_tridiagonal_eigenvalue(diagonal, beside));
+      if (exhausted || (round > rounds_per_look && estimate - earlier <= accuracy * std::fabs(estimate))) break;
+    }
+    beside.push_back(length);
+    previous = std::exchange(current, std::exchange(next, previous));
+  }
+  return estimate;
+}
+
+}  // namespace halcone

@@ -1,0 +1,112 @@
+// The objective on a device, and the part of the iteration that its quadratic terms add.
+//
+// Writing Q = RᵀR, the term ½‖Rx‖² is handled like further rows, with a multiplier u of its own. Since u stays of
+// the form Rw, the iteration needs only w and the gradient g = Rᵀu = Qw, and never R. Unlike a gradient step on
+// Q, this lets the primal step grow past 1/‖Q‖.
+#pragma once
+
+#include <optional>
+
+#include "solver/backend/side.hpp"
+
+namespace halcone {
+
+/// The minimised Q, as the squares of variables in no cone and no other quadratic term, and the rest.
+struct SplitQuadratic {
+  std::vector<double> separable;  ///< empty if there are none
+  SparseMatrix coupled;
+};
+
+SplitQuadratic split_quadratic(const Problem& problem);
+
+/// The iterates of w, or of g.
+struct TrackView {
+  double *point, *anchor, *next, *change;
+
+  HALCONE_HOST_DEVICE void step_towards(std::int64_t i, double target, double step, double weight,
+                                        bool recording) const {
+    const double move = (target - point[i]) * step / (1 + step);
+    if (recording) {
+      next[i] = point[i] + move;
+      change[i] = move;
+    }
+    point[i] = halpern(anchor[i], weight, point[i] + 2 * move);
+  }
+};
+
+template <class Executor>
+struct Track {
+  Track(Executor& executor, std::int32_t size)
+      : point(executor.template zeros<double>(size)),
+        anchor(executor.template zeros<double>(size)),
+        next(executor.template zeros<double>(size)),
+        change(executor.template zeros<double>(size)) {}
+
+  TrackView view() { return {point.data(), anchor.data(), next.data(), change.data()}; }
+
+  ArrayOn<Executor> point, anchor, next, change;
+};
+
+template <class Executor>
+struct CoupledQuadratic {
+  CoupledQuadratic(Executor& executor, const SparseMatrix& quadratic)
+      : size(quadratic.columns),
+        matrix(executor.make_matrix(columns_as_rows(quadratic))),
+        follower(executor, size),
+        gradient(executor, size),
+        product(executor.template zeros<double>(size)),
+        full_cost(executor.template zeros<double>(size)) {}
+
+  void multiply(Executor& executor, const double* x, double* result) {
+    executor.template reduce_rows<kernels::Product>(matrix, x, result);
+  }
+
+  /// The multiplier's half of a step, given 2x⁺ − x.
+  void step(Executor& executor, const double* reflected, kernels::CompactView<double> cost,
+            const Schedule* schedule, int offset, bool recording) {
+    multiply(executor, reflected, product.data());
+    const TrackView w = follower.view();
+    const TrackView g = gradient.view();
+    const double* target = product.data();
+    double* full = full_cost.data();
+    executor.for_each(size, [=] HALCONE_HOST_DEVICE(std::int64_t i) {
+      const double weight = schedule->weight_after(offset);
+      w.step_towards(i, reflected[i], schedule->steps.quadratic, weight, recording);
+      g.step_towards(i, target[i], schedule->steps.quadratic, weight, recording);
+      full[i] = cost(i) + g.point[i];
+    });
+  }
+
+  void restart(Executor& executor, kernels::CompactView<double> cost) {
+    const TrackView w = follower.view();
+    const TrackView g = gradient.view();
+    double* full = full_cost.data();
+    executor.for_each(size, [=] HALCONE_HOST_DEVICE(std::int64_t i) {
+      w.point[i] = w.anchor[i] = w.next[i];
+      g.point[i] = g.anchor[i] = g.next[i];
+      full[i] = cost(i) + g.next[i];
+    });
+  }
+
+  std::int32_t size;
+  typename Executor::Matrix matrix;
+  Track<Executor> follower;  ///< w, which tends to x
+  Track<Executor> gradient;  ///< g
+  ArrayOn<Executor> product;
+  ArrayOn<Executor> full_cost;  ///< c + g, which the primal step takes for its cost
+};
+
+template <class Executor>
+struct Objective {
+  Objective(Executor& executor, const SplitQuadratic& quadratic)
+      : curved(!quadratic.separable.empty()), curvature(executor, quadratic.separable) {
+    if (quadratic.coupled.nonzeros() > 0) coupled.emplace(executor, quadratic.coupled);
+  }
+
+  Compact<Executor> cost;
+  bool curved;
+  Compact<Executor> curvature;
+  std::optional<CoupledQuadratic<Executor>> coupled;
+};
+
+}  // namespace halcone

@@ -1,0 +1,81 @@
+// The variables or the rows of a problem, on a device.
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "kernels/layout.hpp"
+#include "kernels/sparse/rows.hpp"
+#include "kernels/sparse/tiling.hpp"
+#include "solver/backend/step.hpp"
+
+namespace halcone {
+
+template <class Executor, class T = double>
+using ArrayOn = typename Executor::template Array<T>;
+
+template <class Executor, class T>
+void copy_on(Executor& executor, std::int64_t size, const T* from, T* to) {
+  executor.for_each(size, [=] HALCONE_HOST_DEVICE(std::int64_t i) { to[i] = from[i]; });
+}
+
+/// Owns what a CompactView shows.
+template <class Executor, class T = double>
+class Compact {
+ public:
+  Compact() = default;
+  Compact(Executor& executor, std::span<const T> values)
+      : uniform_(std::adjacent_find(values.begin(), values.end(), std::not_equal_to<>()) == values.end()),
+        value_(values.empty() ? T{} : values.front()),
+        array_(uniform_ ? executor.template upload<T>(std::vector<T>(kernels::most_tile_rows, value_))
+                        : executor.template upload<T>(values)) {}
+
+  kernels::CompactView<T> view() const { return {array_.data(), uniform_, value_}; }
+
+ private:
+  bool uniform_ = true;
+  T value_{};
+  ArrayOn<Executor, T> array_;
+};
+
+template <class Executor>
+struct Side {
+  /// `entries` has a row for each of this side's entries. Its points are projected onto `layout`.
+  Side(Executor& executor, typename Executor::Matrix& entries, const Domain& side_domain, kernels::ConeLayout layout)
+      : domain(side_domain),
+        size(domain.size()),
+        matrix(entries),
+        projector(executor.make_projector(layout)),
+        state(executor.template zeros<double>(size)),
+        anchor(executor.template zeros<double>(size)),
+        next(executor.template zeros<double>(size)),
+        change(executor.template zeros<double>(size)),
+        best(executor.template zeros<double>(size)),
+        product(executor.template zeros<double>(size)),
+        work(executor.template zeros<double>(size)) {}
+
+  SideView view() {
+    return {state.data(), anchor.data(),  next.data(),  change.data(), product.data(),
+            work.data(),  matrix.roles(), scale.view(), lower.view(),  upper.view()};
+  }
+
+  const Domain& domain;
+  std::int32_t size;
+  typename Executor::Matrix& matrix;
+  typename Executor::Projector projector;
+  ArrayOn<Executor> state, anchor, next, change, best, product, work;
+  Compact<Executor, float> scale;
+  Compact<Executor> lower, upper;
+};
+
+inline std::vector<Cone> dual_cones(std::vector<Cone> cones) {
+  for (Cone& cone : cones) cone.kind = kernels::dual_kind(cone.kind);
+  return cones;
+}
+
+inline kernels::RowsView columns_as_rows(const SparseMatrix& matrix) {
+  return {matrix.rows, matrix.column_starts, matrix.row_indices, matrix.values};
+}
+
+}  // namespace halcone

@@ -1,0 +1,146 @@
+// One step of reflected Halpern PDHG, as the two Steps of kernels/sparse/sweep.hpp:
+//
+//   x⁺ = Π(x − τ(c − Aᵀy))      y⁺ = prox(y − σA(2x⁺ − x))      z ← anchor + w·(2z⁺ − z − anchor)
+//
+// Each side stores only the vector that the other multiplies: 2x⁺ − x, from which x is rebuilt, and y.
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/sparse/sweep.hpp"
+#include "solver/backend/backend.hpp"
+#include "solver/residuals.hpp"
+
+namespace halcone {
+
+/// Lives in device memory, so that one captured graph serves every block of steps.
+struct Schedule {
+  Steps steps;
+  double epoch_steps = 0;
+
+  /// Halpern's weight after the epoch's step number `epoch_steps + offset`, counted from 0.
+  HALCONE_HOST_DEVICE double weight_after(int offset) const {
+    return (epoch_steps + offset + 1) / (epoch_steps + offset + 2);
+  }
+};
+
+HALCONE_HOST_DEVICE inline double halpern(double anchor, double weight, double reflected) {
+  return anchor + weight * (reflected - anchor);
+}
+
+/// One side's vectors, as kernels see them.
+struct SideView {
+  double* state;
+  double* anchor;
+  double* next;    ///< z⁺ of the last recorded step
+  double* change;  ///< its z⁺ − z
+  double* product;
+  double* work;
+  const kernels::Role* roles;
+  kernels::CompactView<float> scale;
+  kernels::CompactView<double> lower, upper;
+
+  HALCONE_HOST_DEVICE Interval bounds(int first, int local = 0) const {
+    return {lower(first, local), upper(first, local)};
+  }
+  HALCONE_HOST_DEVICE bool in_cone(int i) const { return roles && roles[i] != kernels::Role::box; }
+};
+
+struct StepEntry {
+  double state;
+  double anchor;
+  double step;
+  Interval bounds;
+};
+
+struct SideStep : SideView {
+  const Schedule* schedule;
+  bool recording;
+
+  HALCONE_HOST_DEVICE bool records() const { return recording; }
+
+  HALCONE_HOST_DEVICE StepEntry load_entry(int first, int local, double side_step) const {
+    const double entry_scale = scale(first, local);
+    return {kernels::read_fresh(state + first + local), kernels::read_once(anchor + first + local),
+            side_step * entry_scale * entry_scale, bounds(first, local)};
+  }
+
+  HALCONE_HOST_DEVICE void record_move(int i, double from, double to) const {
+    next[i] = to;
+    change[i] = to - from;
+  }
+};
+
+/// With `Curved`, a variable whose only quadratic term is its own square takes an exact proximal step.
+template <bool Curved>
+struct PrimalStep : SideStep {
+  kernels::CompactView<double> cost, curvature;
+
+  struct Entry : StepEntry {
+    double cost;
+    double damping;
+  };
+
+  HALCONE_HOST_DEVICE double weight(int offset) const { return schedule->weight_after(offset - 1); }
+
+  HALCONE_HOST_DEVICE Entry load(int first, int local) const {
+    const StepEntry entry = load_entry(first, local, schedule->steps.primal);
+    return {entry, cost(first, local), Curved ? 1 / (1 + entry.step * curvature(first, local)) : 1};
+  }
+
+  HALCONE_HOST_DEVICE static double point(const Entry& entry, double weight) {
+    return halpern(entry.anchor, weight, entry.state);
+  }
+  HALCONE_HOST_DEVICE static double descend(const Entry& entry, double weight, double product) {
+    return point(entry, weight) - entry.step * (entry.cost - product);
+  }
+  HALCONE_HOST_DEVICE static double boxed(const Entry& entry, double weight, double product) {
+    const double moved = descend(entry, weight, product);
+    return entry.bounds.clamp(Curved ? moved * entry.damping : moved);
+  }
+  HALCONE_HOST_DEVICE static double before_projection(const Entry& entry, double weight, double product) {
+    return descend(entry, weight, product) - entry.bounds.lower;
+  }
+  HALCONE_HOST_DEVICE static double after_projection(const Entry& entry, double projected) {
+    return projected + entry.bounds.lower;
+  }
+  HALCONE_HOST_DEVICE static double new_state(const Entry& entry, double weight, double next_point) {
+    return 2 * next_point - point(entry, weight);
+  }
+  HALCONE_HOST_DEVICE void record(int i, const Entry& entry, double weight, double next_point) const {
+    record_move(i, point(entry, weight), next_point);
+  }
+};
+
+/// The cones that this step's sweep projects onto are the duals of the rows' cones.
+struct DualStep : SideStep {
+  using Entry = StepEntry;
+
+  HALCONE_HOST_DEVICE double weight(int offset) const { return schedule->weight_after(offset); }
+
+  HALCONE_HOST_DEVICE Entry load(int first, int local) const {
+    return load_entry(first, local, schedule->steps.dual);
+  }
+
+  HALCONE_HOST_DEVICE static double ascend(const Entry& entry, double bound, double product) {
+    return entry.state + entry.step * (bound - product);
+  }
+  HALCONE_HOST_DEVICE static double boxed(const Entry& entry, double /*weight*/, double product) {
+    return larger(0, ascend(entry, entry.bounds.lower, product)) +
+           smaller(0, ascend(entry, entry.bounds.upper, product));
+  }
+  HALCONE_HOST_DEVICE static double before_projection(const Entry& entry, double /*weight*/, double product) {
+    return ascend(entry, entry.bounds.lower, product);
+  }
+  HALCONE_HOST_DEVICE static double after_projection(const Entry& /*entry*/, double projected) {
+    return projected;
+  }
+  HALCONE_HOST_DEVICE static double new_state(const Entry& entry, double weight, double next_point) {
+    return halpern(entry.anchor, weight, 2 * next_point - entry.state);
+  }
+  HALCONE_HOST_DEVICE void record(int i, const Entry& entry, double /*weight*/, double next_point) const {
+    record_move(i, entry.state, next_point);
+  }
+};
+
+}  // namespace halcone

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+
+#include <halcone/options.hpp>
+
+#include "solver/deadline.hpp"
+
+namespace halcone {
+
+/// What is left of one solve's limits, and whether its caller has asked it to stop.
+class Budget {
+ public:
+  explicit Budget(const Options& options)
+      : deadline_(deadline_after(start_, options.time_limit)), steps_left_(options.iteration_limit) {}
+
+  Deadline deadline() const { return deadline_; }
+  double seconds() const { return seconds_since(start_); }
+
+  std::optional<Status> exhausted() const {
+    if (interrupted_) return Status::interrupted;
+    if (steps_left_ <= 0) return Status::iteration_limit;
+    if (has_passed(deadline_)) return Status::time_limit;
+    return std::nullopt;
+  }
+
+  /// How many steps the next block may take without running far past a limit.
+  std::int64_t steps_allowed() const {
+    constexpr double grace = 0.05;  // seconds
+    const double in_time = (seconds_between(Clock::now(), deadline_) + grace) / seconds_per_step_;
+    return std::min(steps_left_, static_cast<std::int64_t>(std::clamp(in_time, 1.0, 1e9)));
+  }
+
+  void spend(std::int64_t steps, double seconds) {
+    steps_left_ -= steps;
+    expect_seconds_per_step(seconds / static_cast<double>(steps));
+  }
+
+  double seconds_per_step() const { return seconds_per_step_; }
+  void expect_seconds_per_step(double seconds) { seconds_per_step_ = std::max(seconds, least_seconds); }
+
+  void interrupt() { interrupted_ = true; }
+
+ private:
+  static constexpr double least_seconds = 1e-9;
+
+  Clock::time_point start_ = Clock::now();
+  Deadline deadline_;
+  std::int64_t steps_left_;
+  double seconds_per_step_ = least_seconds;
+  bool interrupted_ = false;
+};
+
+}  // namespace halcone

@@ -1,0 +1,26 @@
+#include "solver/formulation.hpp"
+
+#include <utility>
+
+#include "solver/host_algebra.hpp"
+
+namespace halcone {
+
+Point Formulation::to_original(Point point) const {
+  point.dual = times(minimising_sign(original), std::move(point.dual));
+  return tidy(presolved ? presolved->restore(point) : std::move(point));
+}
+
+Point Formulation::to_working(Point point) const {
+  if (presolved) point = presolved->reduce(point);
+  point.dual = times(minimising_sign(original), std::move(point.dual));
+  return point;
+}
+
+Point Formulation::tidy(Point point) const {
+  const double sign = minimising_sign(original);
+  return {DomainView(original.variables, threads).project(Set::points, std::move(point.primal)),
+          times(sign, DomainView(original.rows, threads).project(Set::multipliers, times(sign, std::move(point.dual))))};
+}
+
+}  // namespace halcone

@@ -1,0 +1,28 @@
+// The problem that a back end iterates on, and the way between its points and the user's.
+#pragma once
+
+#include <memory>
+
+#include <halcone/options.hpp>
+#include <halcone/problem.hpp>
+
+#include "solver/presolve/presolve.hpp"
+
+namespace halcone {
+
+struct Formulation {
+  const Problem& original;
+  std::unique_ptr<Presolved> presolved;  ///< null if the back end takes the problem as it is
+  int threads = 0;
+
+  const Problem& working() const { return presolved ? presolved->reduced() : original; }
+
+  /// From a back end's point, whose duals are a minimisation's, to the user's, inside its bounds and cones.
+  Point to_original(Point point) const;
+  Point to_working(Point point) const;
+
+  /// The nearest point of the original that is inside its bounds and cones, duals included.
+  Point tidy(Point point) const;
+};
+
+}  // namespace halcone

@@ -1,0 +1,83 @@
+#include "solver/host_algebra.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <halcone/kernels/projection.hpp>
+
+#include "solver/backend/side.hpp"
+
+namespace halcone {
+
+std::vector<double> multiply(const SparseMatrix& matrix, std::span<const double> x, std::size_t rows, Terms terms) {
+  std::vector<double> result(rows);
+  for (std::int32_t j = 0; j < matrix.columns; ++j) {
+    if (x[j] == 0) continue;
+    for (std::int64_t k = matrix.column_starts[j]; k < matrix.column_starts[j + 1]; ++k) {
+      const double term = matrix.values[k] * x[j];
+      result[matrix.row_indices[k]] += terms == Terms::magnitudes ? std::fabs(term) : term;
+    }
+  }
+  return result;
+}
+
+std::vector<double> multiply_transposed(const SparseMatrix& matrix, std::span<const double> y, Terms terms) {
+  std::vector<double> result(matrix.columns);
+  for (std::int32_t j = 0; j < matrix.columns; ++j) {
+    double sum = 0;
+    for (std::int64_t k = matrix.column_starts[j]; k < matrix.column_starts[j + 1]; ++k) {
+      const double term = matrix.values[k] * y[matrix.row_indices[k]];
+      sum += terms == Terms::magnitudes ? std::fabs(term) : term;
+    }
+    result[j] = sum;
+  }
+  return result;
+}
+
+DomainView::DomainView(const Domain& domain, int threads)
+    : domain_(domain), threads_(threads), in_cone_(domain.cones.empty() ? 0 : domain.size()) {
+  for (const Cone& cone : domain.cones) std::fill_n(in_cone_.begin() + cone.start, cone.size, true);
+}
+
+std::vector<double> DomainView::project(Set set, std::vector<double> values) const {
+  for (std::int32_t i = 0; i < domain_.size(); ++i) {
+    if (in_cone(i)) {
+      if (set == Set::points) values[i] -= domain_.lower[i];
+    } else {
+      const Interval box = bounds(i);
+      values[i] = (set == Set::points ? box : set == Set::directions ? box.recession() : box.multipliers()).clamp(values[i]);
+    }
+  }
+  if (domain_.cones.empty()) return values;
+
+  const std::vector<Cone> cones = set == Set::multipliers ? dual_cones(domain_.cones) : domain_.cones;
+  kernels::CpuProjector(cones, domain_.power_weights, threads_).project(values.data());
+  for (std::int32_t i = 0; set == Set::points && i < domain_.size(); ++i) {
+    if (in_cone(i)) values[i] += domain_.lower[i];
+  }
+  return values;
+}
+
+std::int32_t DomainView::first_outside(Set set, const std::vector<double>& values) const {
+  constexpr double rounding = 1e-10;
+  const auto not_finite = std::find_if(values.begin(), values.end(), [](double v) { return !std::isfinite(v); });
+  if (not_finite != values.end()) return static_cast<std::int32_t>(not_finite - values.begin());
+
+  const std::vector<double> nearest = project(set, values);
+  for (std::int32_t i = 0; i < domain_.size(); ++i) {
+    if (!in_cone(i) && nearest[i] != values[i]) return i;
+  }
+  for (const Cone& cone : domain_.cones) {
+    NormTotals distance;
+    NormTotals size;
+    for (std::int32_t i = cone.start; i < cone.start + cone.size; ++i) {
+      distance.add(values[i] - nearest[i]);
+      size.add(values[i]);
+      if (set == Set::points) size.add(domain_.lower[i]);
+    }
+    if (!(distance[Norm::infinity] <= rounding * size[Norm::infinity])) return cone.start;
+  }
+  return -1;
+}
+
+}  // namespace halcone

@@ -1,0 +1,53 @@
+// Restarted, reflected Halpern PDHG, one block of steps at a time. It leaves stopping to its caller.
+#pragma once
+
+#include <cstdint>
+
+#include <halcone/options.hpp>
+
+#include "solver/backend/backend.hpp"
+#include "solver/policy.hpp"
+
+namespace halcone {
+
+/// With the back end's vectors, all that the method remembers. It holds only doubles, so that it can be stored.
+struct IterationState {
+  double total_steps = 0;
+  Epoch epoch;
+  Weight weight;
+  Weight quadratic_weight;
+  double step_share = 0.998;
+};
+
+struct Check {
+  Figures figures;
+  double error = 0;  ///< the fixed-point error
+  Measurement measurement;
+};
+
+class Iteration {
+ public:
+  /// `problem` is the one that `backend` holds.
+  Iteration(const Problem& problem, Backend& backend, const ScaledNorms& norms, Norm norm);
+
+  /// Takes a block of steps, no longer than `most_steps`, and measures the last.
+  Check advance(std::int64_t most_steps);
+
+  /// Restarts if the check calls for it, and says whether it did.
+  bool consider_restart(const Check& check);
+
+  /// After an overflow: starts again from the best point, with shorter steps. Returns false if that has been tried enough.
+  bool recover();
+
+  IterationState state;
+
+ private:
+  Steps steps() const;
+
+  const Problem& problem_;
+  Backend& backend_;
+  ScaledNorms norms_;
+  Norm norm_;
+};
+
+}  // namespace halcone

@@ -1,0 +1,69 @@
+#include "solver/ray_search.hpp"
+
+#include <cmath>
+
+#include "solver/certificate.hpp"
+#include "solver/host_algebra.hpp"
+
+namespace halcone {
+namespace {
+
+/// Brings the largest scaled entry near 1, by a power of two, and clears entries below `noise`.
+std::vector<double> normalised(std::vector<double> ray, const std::vector<double>& scales, double noise) {
+  NormTotals size;
+  for (std::size_t i = 0; i < ray.size(); ++i) size.add(ray[i] / scales[i]);
+  int exponent = 0;
+  std::frexp(size.largest, &exponent);
+  for (std::size_t i = 0; i < ray.size(); ++i) {
+    ray[i] = std::fabs(ray[i] / scales[i]) < noise * size.largest ? 0 : std::ldexp(ray[i], -exponent);
+  }
+  return ray;
+}
+
+void try_on_host(Status claim, const Formulation& formulation, Backend& backend, RaySearch& search) {
+  const bool primal = claim == Status::dual_infeasible;
+  const auto test = primal ? test_primal_ray : test_dual_ray;
+  const auto side = primal ? &Point::primal : &Point::dual;
+  const auto tidy = [&](const Problem& problem, std::vector<double> ray) {
+    return DomainView(primal ? problem.variables : problem.rows, formulation.threads)
+        .project(primal ? Set::directions : Set::multipliers, std::move(ray));
+  };
+  const Point scales = backend.download(Stored::scales);
+  const Point candidate = backend.download(Stored::ray);
+
+  // What is left of the parts that converge can be all of a ray's violation, so try without it too.
+  for (const double noise : {0.0, 1e-11, 1e-7}) {
+    std::vector<double> ray = tidy(formulation.working(), normalised(candidate.*side, scales.*side, noise));
+    if (!test(formulation.working(), ray, &scales, formulation.threads).accepted) continue;
+    if (const auto& presolved = formulation.presolved) {
+      ray = tidy(formulation.original, primal ? presolved->restore_primal_ray(ray) : presolved->restore_dual_ray(ray));
+    }
+    if (!test(formulation.original, ray, nullptr, formulation.threads).accepted) {
+      search.lost_in_postsolve = formulation.presolved != nullptr;
+      continue;
+    }
+    Solution& solution = search.certificate.emplace();
+    solution.status = claim;
+    if (!primal) solution.reduced_costs = times(-1, multiply_transposed(formulation.original.constraints, ray));
+    (primal ? solution.primal : solution.dual) = std::move(ray);
+    return;
+  }
+}
+
+bool promising(const RayTotals& ray) { return ray.improves() && ray.outweighs_violation(); }
+
+}  // namespace
+
+RaySearch search_for_ray(const Formulation& formulation, Backend& backend) {
+  RaySearch search;
+  for (const RayCandidate candidate : {RayCandidate::step, RayCandidate::drift, RayCandidate::point}) {
+    const RayMeasure measure = backend.try_ray(candidate);
+    if (promising(measure.dual)) try_on_host(Status::primal_infeasible, formulation, backend, search);
+    if (search.certificate) break;
+    if (promising(measure.primal)) try_on_host(Status::dual_infeasible, formulation, backend, search);
+    if (search.certificate) break;
+  }
+  return search;
+}
+
+}  // namespace halcone

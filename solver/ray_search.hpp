@@ -1,0 +1,21 @@
+// Looks in the iterates for a certificate that the user's problem is infeasible or unbounded.
+#pragma once
+
+#include <optional>
+
+#include <halcone/solution.hpp>
+
+#include "solver/backend/backend.hpp"
+#include "solver/formulation.hpp"
+
+namespace halcone {
+
+struct RaySearch {
+  std::optional<Solution> certificate;  ///< has passed `verify`'s tests
+  bool lost_in_postsolve = false;       ///< A ray of the reduced problem failed on the original.
+};
+
+/// Overwrites the back end's record of its last step.
+RaySearch search_for_ray(const Formulation& formulation, Backend& backend);
+
+}  // namespace halcone

@@ -1,0 +1,104 @@
+#include "solver/run.hpp"
+
+#include "solver/evaluate.hpp"
+#include "solver/ray_search.hpp"
+
+namespace halcone {
+
+Solution judge(const Problem& problem, Point point, const Options& options, Status otherwise) {
+  Evaluation evaluation = evaluate(problem, point.primal, point.dual, options);
+  return {evaluation.verdict, evaluation.verdict.accepted ? Status::optimal : otherwise, std::move(point.primal),
+          std::move(point.dual), std::move(evaluation.reduced_costs)};
+}
+
+Run::Run(const Formulation& formulation, Backend& backend, const ScaledNorms& norms, const Options& options,
+         Budget& budget)
+    : formulation_(formulation),
+      backend_(backend),
+      options_(options),
+      budget_(budget),
+      tolerances_(Tolerances::from(options)),
+      iteration_(formulation.working(), backend, norms, options.norm) {}
+
+void Run::start_at(const Point& point, std::int64_t steps_before) {
+  if (point.primal.empty() && point.dual.empty()) {
+    backend_.start_at_best();
+  } else {
+    backend_.start_at(formulation_.to_working(point));
+    backend_.keep_as_best();
+  }
+  state_.other_steps = static_cast<double>(steps_before);
+}
+
+std::optional<Solution> Run::finish() {
+  const int most_rejections = formulation_.presolved ? 12 : 100;
+  double last_checkpoint = budget_.seconds();
+  while (true) {
+    if (const std::optional<Status> status = budget_.exhausted()) return stop(*status);
+    const Check check = advance(iteration_, budget_.steps_allowed());
+    const double excess = tolerances_.excess(check.figures);
+    if (excess < state_.best_excess) {
+      state_.best_excess = excess;
+      backend_.keep_as_best();
+    }
+
+    std::optional<Solution> answer = try_point(excess);
+    if (!answer && !std::isfinite(check.error)) {
+      if (!iteration_.recover()) return stop(Status::numerical_error);
+      continue;
+    }
+    if (!answer) answer = try_rays();
+    report(check, !answer && iteration_.consider_restart(check));
+    if (!answer) answer = try_polishing(check);
+    if (answer) return answer;
+
+    if (state_.rejections >= most_rejections) {
+      return formulation_.presolved ? std::nullopt : std::optional(stop(Status::numerical_error));
+    }
+    if (budget_.seconds() - last_checkpoint >= options_.checkpoint_interval) {
+      save_checkpoint();
+      last_checkpoint = budget_.seconds();
+    }
+  }
+}
+
+Check Run::advance(Iteration& iteration, std::int64_t most_steps) {
+  const auto start = Clock::now();
+  const double steps_before = iteration.state.total_steps;
+  Check check = iteration.advance(most_steps);
+  budget_.spend(static_cast<std::int64_t>(iteration.state.total_steps - steps_before), seconds_since(start));
+  return check;
+}
+
+void Run::report(const Check& check, bool restarted) {
+  const Progress progress{check.figures, steps(), budget_.seconds(), iteration_.state.weight.value, check.error, restarted};
+  if (options_.on_progress && !options_.on_progress(progress)) budget_.interrupt();
+}
+
+std::optional<Solution> Run::try_point(double excess) {
+  if (excess > state_.required_excess) return std::nullopt;
+  Solution solution = judge(formulation_.original, formulation_.to_original(backend_.download(Stored::latest)), options_,
+                            Status::numerical_error);
+  if (solution.status == Status::optimal) return solution;
+  state_.required_excess = excess * std::clamp(1 / tolerances_.excess(solution), 0.1, 0.7);
+  ++state_.rejections;
+  return std::nullopt;
+}
+
+std::optional<Solution> Run::try_rays() {
+  // A search costs about ten steps, so searches thin out. One is lost at worst by this factor.
+  constexpr double spacing = 1.1;
+  const double done = iteration_.state.total_steps;
+  if (done < state_.next_ray_search) return std::nullopt;
+  state_.next_ray_search = done + std::clamp(done * (spacing - 1), std::min(done, 512.0), 4096.0);
+  RaySearch search = search_for_ray(formulation_, backend_);
+  if (search.lost_in_postsolve) ++state_.rejections;
+  return std::move(search.certificate);
+}
+
+Solution Run::stop(Status status) {
+  if (status != Status::numerical_error) save_checkpoint();
+  return judge(formulation_.original, best_point(), options_, status);
+}
+
+}  // namespace halcone

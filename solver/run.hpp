@@ -1,0 +1,66 @@
+// Iterates on one formulation until there is a verified answer or the budget is spent.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "solver/budget.hpp"
+#include "solver/formulation.hpp"
+#include "solver/iteration.hpp"
+#include "solver/tolerances.hpp"
+
+namespace halcone {
+
+/// A point of the original problem, as a Solution with its own figures and reduced costs. The status is `optimal`
+/// if it earns that, and `otherwise` if not.
+Solution judge(const Problem& problem, Point point, const Options& options, Status otherwise);
+
+class Run {
+ public:
+  Run(const Formulation& formulation, Backend& backend, const ScaledNorms& norms, const Options& options, Budget& budget);
+
+  /// `point` is the original's; if it is empty, the back end's best, at first the origin, is taken. `steps_before` were taken on the way to it, and count among the iterations.
+  void start_at(const Point& point, std::int64_t steps_before);
+
+  /// Continues exactly where `checkpoint` was made if its state fits, and from its point if not.
+  void resume(const Checkpoint& checkpoint);
+
+  /// Returns nothing if the reduced problem's answers keep failing on the original.
+  std::optional<Solution> finish();
+
+  Point best_point() { return formulation_.to_original(backend_.download(Stored::best)); }
+  std::int64_t steps() const { return static_cast<std::int64_t>(iteration_.state.total_steps + state_.other_steps); }
+
+ private:
+  /// Only doubles, as in IterationState.
+  struct State {
+    double other_steps = 0;  ///< taken before this run, or in polishing
+    double best_excess = infinity;
+    double required_excess = 1;  ///< falls each time that verification rejects a point which met it
+    double rejections = 0;
+    double next_ray_search = 32;
+    double next_polish = 256;
+  };
+
+  Check advance(Iteration& iteration, std::int64_t most_steps);
+  void report(const Check& check, bool restarted);
+  std::optional<Solution> try_point(double excess);
+  std::optional<Solution> try_rays();
+  std::optional<Solution> try_polishing(const Check& check);
+  std::optional<Point> seek_feasibility(Goal goal, const Point& start);
+  Solution stop(Status status);
+  void save_checkpoint();
+  std::vector<double> state_label();
+
+  const Formulation& formulation_;
+  Backend& backend_;
+  const Options& options_;
+  Budget& budget_;
+  Tolerances tolerances_;
+  Iteration iteration_;
+  State state_;
+  std::optional<std::uint64_t> original_fingerprint_;
+  std::vector<double> state_label_;
+};
+
+}  // namespace halcone

@@ -1,0 +1,67 @@
+// Stores a Run between two blocks of steps, and brings it back.
+#include <cstring>
+
+#include "solver/fingerprint.hpp"
+#include "solver/run.hpp"
+
+namespace halcone {
+namespace {
+
+/// Raise this whenever IterationState, Run::State or a back end's saved vectors change their meaning. Older
+/// checkpoints then continue from their point.
+constexpr double state_version = 1;
+
+template <class Scalars>
+std::vector<double> flatten(const Scalars& scalars) {
+  std::vector<double> values(sizeof(Scalars) / sizeof(double));
+  std::memcpy(values.data(), &scalars, sizeof(Scalars));
+  return values;
+}
+
+template <class Scalars>
+std::optional<Scalars> unflatten(const NamedVectors& state, const char* name) {
+  const auto found = state.find(name);
+  if (found == state.end() || found->second.size() * sizeof(double) != sizeof(Scalars)) return std::nullopt;
+  Scalars scalars;
+  std::memcpy(static_cast<void*>(&scalars), found->second.data(), sizeof(Scalars));
+  return scalars;
+}
+
+}  // namespace
+
+std::vector<double> Run::state_label() {
+  if (state_label_.empty()) {
+    const std::uint64_t working = fingerprint(formulation_.working());
+    state_label_ = {state_version, static_cast<double>(working >> 32), static_cast<double>(working & 0xFFFFFFFF)};
+  }
+  return state_label_;
+}
+
+void Run::save_checkpoint() {
+  if (!options_.on_checkpoint) return;
+  if (!original_fingerprint_) original_fingerprint_ = fingerprint(formulation_.original);
+  Point best = best_point();
+  Checkpoint checkpoint{*original_fingerprint_, steps(), std::move(best.primal), std::move(best.dual), backend_.save()};
+  checkpoint.state["label"] = state_label();
+  checkpoint.state["iteration"] = flatten(iteration_.state);
+  checkpoint.state["run"] = flatten(state_);
+  checkpoint.state["tolerances"] = flatten(tolerances_);
+  checkpoint.state["seconds per step"] = {budget_.seconds_per_step()};
+  options_.on_checkpoint(checkpoint);
+}
+
+void Run::resume(const Checkpoint& checkpoint) {
+  const NamedVectors& stored = checkpoint.state;
+  const auto iteration = unflatten<IterationState>(stored, "iteration");
+  const auto run = unflatten<State>(stored, "run");
+  const auto tolerances = unflatten<Tolerances>(stored, "tolerances");
+  const bool fits = iteration && run && tolerances && stored.contains("label") && stored.at("label") == state_label();
+  if (!fits || !backend_.restore(stored)) return start_at({checkpoint.primal, checkpoint.dual}, checkpoint.iterations);
+
+  iteration_.state = *iteration;
+  state_ = *run;
+  if (flatten(*tolerances) != flatten(tolerances_)) state_ = {.other_steps = state_.other_steps};
+  budget_.expect_seconds_per_step(unflatten<double>(stored, "seconds per step").value_or(0));
+}
+
+}  // namespace halcone

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cmath>
+
+#include <halcone/options.hpp>
+
+#include "solver/residuals.hpp"
+
+namespace halcone {
+
+struct Tolerances {
+  double feasibility;
+  double gap;
+
+  static Tolerances from(const Options& options) {
+    return {options.feasibility_tolerance.value_or(options.tolerance), options.gap_tolerance.value_or(options.tolerance)};
+  }
+
+  /// The largest ratio of a figure to its tolerance, so at most 1 passes. A NaN gives infinity.
+  double excess(const Figures& figures) const {
+    if (std::isnan(figures.primal_residual + figures.dual_residual + figures.gap)) return infinity;
+    return larger(larger(figures.primal_residual, figures.dual_residual) / feasibility, figures.gap / gap);
+  }
+};
+
+}  // namespace halcone

@@ -1,0 +1,20 @@
+// The parts of validation. All throw InvalidInput.
+#pragma once
+
+#include <cstddef>
+
+#include <halcone/options.hpp>
+#include <halcone/problem.hpp>
+
+namespace halcone {
+
+void require_size(const char* what, std::size_t size, std::size_t expected);
+
+/// Everything but convexity.
+void validate_structure(const Problem& problem);
+
+void validate_convexity(const Problem& problem);
+
+void validate(const Options& options);
+
+}  // namespace halcone

@@ -1,0 +1,99 @@
+#include "apps/cli/describe.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "apps/common/console.hpp"
+
+namespace halcone::apps {
+namespace {
+
+std::string describe_cones(const ConeTally& tally) {
+  const std::string largest = tally.largest == tally.smallest ? "" : " to " + grouped(tally.largest);
+  return labelled("cones", fmt::format("{} {}, of {}{} entries", grouped(tally.count), tally.name,
+                                       grouped(tally.smallest), largest));
+}
+
+std::string describe_range(std::string_view label, MagnitudeRange range) {
+  if (range.largest == 0) return "";
+  return labelled(label, fmt::format("{:.1e} to {:.1e}", range.smallest, range.largest));
+}
+
+std::string describe_objective(std::string_view label, double value) {
+  return std::isnan(value) ? "" : labelled(label, fmt::format("{:.10g}", value + 0.0));
+}
+
+std::string describe_residual(std::string_view label, double value) {
+  return std::isnan(value) ? "" : labelled(label, fmt::format("{:.2e}", value));
+}
+
+// Past this, rounding in the large terms reaches the tightest tolerances in common use.
+constexpr double harmful_magnitude = 1e9;
+
+void warn_of_spread(std::string_view what, MagnitudeRange range) {
+  if (range.largest <= harmful_magnitude * range.smallest) return;
+  print_message("warning", fmt::format("{} range from {:.0e} to {:.0e}, which slows convergence; rescale the "
+                                       "model's units, and drop entries that are only rounding noise",
+                                       what, range.smallest, range.largest));
+}
+
+void warn_of_size(std::string_view what, MagnitudeRange range, std::string_view remedy) {
+  if (range.largest <= harmful_magnitude) return;
+  print_message("warning",
+                fmt::format("{} reach {:.0e}, which costs accuracy; {}", what, range.largest, remedy));
+}
+
+}  // namespace
+
+std::string labelled(std::string_view label, std::string_view value) {
+  return fmt::format("{:<19}{}\n", label, printable(value));
+}
+
+std::string describe_size(const Problem& problem) {
+  std::string size = fmt::format("{} rows, {} columns, {} nonzeros", grouped(problem.rows.size()),
+                                 grouped(problem.variables.size()), grouped(problem.constraints.nonzeros()));
+  if (problem.quadratic.nonzeros() > 0)
+    size += fmt::format(", {} in Q", grouped(problem.quadratic.nonzeros()));
+  return labelled("size", size);
+}
+
+std::string describe_problem(const Problem& problem, const ProblemSummary& summary) {
+  const char* sense = problem.sense == Sense::minimize ? "minimise" : "maximise";
+  std::string text = problem.name.empty() ? "" : labelled("name", problem.name);
+  text += labelled("sense", sense) + describe_size(problem) + describe_integers(problem.integers.size());
+  for (const ConeTally& tally : summary.cones) text += describe_cones(tally);
+  return text + describe_range("matrix entries", summary.matrix) +
+         describe_range("costs", summary.objective) + describe_range("entries of Q", summary.quadratic) +
+         describe_range("row bounds", summary.row_bounds) +
+         describe_range("variable bounds", summary.variable_bounds);
+}
+
+std::string describe_integers(std::size_t count) {
+  if (count == 0) return "";
+  return labelled("integer variables", grouped(count) + ", relaxed to continuous");
+}
+
+std::string describe_figures(const Figures& figures) {
+  return describe_objective("primal objective", figures.primal_objective) +
+         describe_objective("dual objective", figures.dual_objective) +
+         describe_residual("primal residual", figures.primal_residual) +
+         describe_residual("dual residual", figures.dual_residual) + describe_residual("gap", figures.gap);
+}
+
+std::string describe_violation(const Problem& problem, const Verdict& verdict) {
+  if (verdict.violated_row < 0) return "";
+  return labelled("largest violation", fmt::format("{:.2e} in row {}", verdict.largest_violation,
+                                                   problem.row_name(verdict.violated_row)));
+}
+
+void warn_of_ranges(const ProblemSummary& summary) {
+  constexpr std::string_view bound_remedy = "use larger units, and leave out bounds that stand for infinity";
+  warn_of_spread("matrix entries", summary.matrix);
+  warn_of_spread("entries of Q", summary.quadratic);
+  warn_of_size("costs", summary.objective, "divide the objective by a constant, or lower its penalty terms");
+  warn_of_size("row bounds", summary.row_bounds, bound_remedy);
+  warn_of_size("variable bounds", summary.variable_bounds, bound_remedy);
+}
+
+}  // namespace halcone::apps

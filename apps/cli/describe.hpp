@@ -1,0 +1,32 @@
+// Problems and results in words, as lines of a label and a value.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <halcone/problem.hpp>
+#include <halcone/summary.hpp>
+#include <halcone/verify.hpp>
+
+namespace halcone::apps {
+
+std::string labelled(std::string_view label, std::string_view value);
+
+std::string describe_size(const Problem& problem);
+
+/// Sense, size, integers, cones and coefficient ranges.
+std::string describe_problem(const Problem& problem, const ProblemSummary& summary);
+
+/// Nothing, unless the problem has integer variables.
+std::string describe_integers(std::size_t count);
+
+/// Those of the objectives, residuals and gap that exist.
+std::string describe_figures(const Figures& figures);
+
+/// Nothing, unless a row is violated.
+std::string describe_violation(const Problem& problem, const Verdict& verdict);
+
+/// Logs a warning, with its remedy, for each range that is likely to slow a solve or blunt its tolerance.
+void warn_of_ranges(const ProblemSummary& summary);
+
+}  // namespace halcone::apps

@@ -1,0 +1,55 @@
+// The subcommands that work on files without solving them.
+#include "apps/cli/commands.hpp"
+#include "apps/cli/describe.hpp"
+#include "apps/cli/load.hpp"
+#include "apps/common/output.hpp"
+#include "instances/generate.hpp"
+
+namespace halcone::apps {
+namespace {
+
+Problem load_valid_problem(const ProblemFile& file) {
+  Problem problem = load_problem(file);
+  blaming_file(file.name(), [&] { validate(problem); });
+  return problem;
+}
+
+}  // namespace
+
+ExitCode run_check(const ProblemFile& file, const std::string& solution_path, const Options& options) {
+  const Problem problem = load_valid_problem(file);
+  const Solution solution = read_solution(problem, solution_path);
+  const Verdict verdict = blaming_file(solution_path, [&] { return verify(problem, solution, options); });
+  print(labelled("stated status", to_string(solution.status)) + describe_integers(problem.integers.size()) +
+        describe_figures(verdict) + describe_violation(problem, verdict) +
+        labelled(verdict.accepted ? "accepted" : "rejected", verdict.reason));
+  if (!verdict.warning.empty()) print_message("warning", verdict.warning);
+  return verdict.accepted ? ExitCode::success : ExitCode::rejected;
+}
+
+ExitCode run_info(const ProblemFile& file) {
+  const Problem problem = load_valid_problem(file);
+  const ProblemSummary summary = summarize(problem);
+  const std::int64_t megabytes = summary.device_bytes / 1'000'000 + 1;
+  print(describe_problem(problem, summary) +
+        labelled("GPU memory", fmt::format("at most {} MB", grouped(megabytes))));
+  warn_of_ranges(summary);
+  return ExitCode::success;
+}
+
+ExitCode run_convert(const ProblemFile& file, const std::string& output) {
+  require_writable(output);
+  write_problem(load_valid_problem(file), output);
+  return ExitCode::success;
+}
+
+ExitCode run_generate(const std::string& family, std::int64_t size, std::uint64_t seed,
+                      const std::string& output) {
+  require_writable(output);
+  const auto [problem, optimum] = instances::generate(family, size, seed);
+  write_problem(problem, output);
+  print(describe_size(problem) + (optimum ? labelled("optimum", fmt::format("{}", *optimum)) : ""));
+  return ExitCode::success;
+}
+
+}  // namespace halcone::apps

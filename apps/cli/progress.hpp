@@ -1,0 +1,29 @@
+// The history of a solve: a table for the log, and CSV for --trace.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include <halcone/options.hpp>
+
+namespace halcone::apps {
+
+/// Logs a row each time the iterations double, or when the log has been silent for too long.
+class ProgressTable {
+ public:
+  void add(const Progress& progress);
+
+ private:
+  bool started_ = false;
+  std::int64_t next_iterations_ = 0;
+  double next_seconds_ = 0;
+};
+
+inline constexpr std::string_view trace_header =
+    "iterations,seconds,primal_objective,dual_objective,primal_residual,dual_residual,gap,primal_weight,"
+    "fixed_point_error,restarted\n";
+
+std::string trace_line(const Progress& progress);
+
+}  // namespace halcone::apps

@@ -1,0 +1,71 @@
+#include "apps/cli/report.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "apps/cli/describe.hpp"
+#include "apps/common/console.hpp"
+
+namespace halcone::apps {
+namespace {
+
+const char* meaning(const Report& report) {
+  if (!report.problem) return "stopped before the problem was read";
+  switch (report.solution.status) {
+    case Status::optimal: return "the tolerances are met";
+    case Status::primal_infeasible: return "no point meets the constraints";
+    case Status::dual_infeasible: return "unbounded, if any point meets the constraints";
+    case Status::numerical_error: return "the iteration broke down; try rescaling the model";
+    default: return "not solved; the figures are those of the best iterate";
+  }
+}
+
+}  // namespace
+
+std::string in_words(const Report& report) {
+  const Solution& solution = report.solution;
+  std::string text = labelled("status", fmt::format("{} ({})", to_string(solution.status), meaning(report)));
+  if (!report.problem) return text;
+  text += describe_integers(report.problem->integers.size()) + describe_figures(solution);
+  if (report.verdict) text += describe_violation(*report.problem, *report.verdict);
+  return text +
+         labelled("iterations", fmt::format("{} on {}", grouped(solution.iterations), solution.device)) +
+         labelled("seconds",
+                  fmt::format("{:.3f} (read {:.3f}, presolve {:.3f}, setup {:.3f}, iterate {:.3f})",
+                              report.total_seconds, report.read_seconds, solution.seconds.presolve,
+                              solution.seconds.setup, solution.seconds.iterate));
+}
+
+std::string as_json(const Report& report) {
+  using Json = nlohmann::ordered_json;
+  const auto& [solution, problem, verdict, read_seconds, total_seconds] = report;
+  const Json null;
+
+  // The library writes NaN and infinity as null.
+  Json json;
+  json["status"] = to_string(solution.status);
+  json["primal_objective"] = solution.primal_objective;
+  json["dual_objective"] = solution.dual_objective;
+  json["primal_residual"] = solution.primal_residual;
+  json["dual_residual"] = solution.dual_residual;
+  json["gap"] = solution.gap;
+  json["largest_violation"] = verdict ? verdict->largest_violation : no_value;
+  json["violated_row"] =
+      verdict && verdict->violated_row >= 0 ? Json(problem->row_name(verdict->violated_row)) : null;
+  json["iterations"] = solution.iterations;
+  json["device"] = problem ? Json(solution.device) : null;
+  json["ranks"] = 1;
+  json["rows"] = problem ? Json(problem->rows.size()) : null;
+  json["columns"] = problem ? Json(problem->variables.size()) : null;
+  json["nonzeros"] = problem ? Json(problem->constraints.nonzeros()) : null;
+  json["relaxed_integers"] = problem ? Json(problem->integers.size()) : null;
+  json["seconds"] = {{"read", read_seconds},
+                     {"presolve", solution.seconds.presolve},
+                     {"setup", solution.seconds.setup},
+                     {"iterate", solution.seconds.iterate},
+                     {"total", total_seconds}};
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace halcone::apps

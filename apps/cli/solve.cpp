@@ -1,0 +1,189 @@
+#include <algorithm>
+#include <filesystem>
+#include <optional>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include <halcone/solver.hpp>
+
+#include "apps/cli/commands.hpp"
+#include "apps/cli/describe.hpp"
+#include "apps/cli/load.hpp"
+#include "apps/cli/progress.hpp"
+#include "apps/cli/report.hpp"
+#include "apps/cli/stop.hpp"
+#include "apps/common/output.hpp"
+
+namespace halcone::apps {
+namespace {
+
+/// Refuses, before any work is done, outputs that cannot be written or that would destroy another file.
+void check_outputs(const SolveArguments& arguments) {
+  struct Output {
+    const std::string& path;
+    std::string_view flag;
+    std::string_view replaceable_input;
+  };
+  std::vector<std::pair<std::string, std::string_view>> in_use{{arguments.file.path, "the problem"},
+                                                               {arguments.warm_start, "--warm-start"},
+                                                               {arguments.resume, "--resume"}};
+  for (const Output& output :
+       {Output{arguments.solution, "--solution", "--warm-start"},
+        Output{arguments.checkpoint, "--checkpoint", "--resume"}, Output{arguments.trace, "--trace", ""}}) {
+    if (output.path.empty()) continue;
+    require_writable(output.path);
+    for (const auto& [path, use] : in_use) {
+      if (!path.empty() && use != output.replaceable_input && same_file(path, output.path)) {
+        throw FileError(fmt::format("{}: {} would overwrite the file of {}", output.path, output.flag, use));
+      }
+    }
+    in_use.emplace_back(output.path, output.flag);
+  }
+}
+
+bool may_use_gpu(const SolveArguments& arguments) {
+  if (arguments.options.device != Device::automatic) return arguments.options.device == Device::cuda;
+  constexpr std::uintmax_t large_file_bytes = 4'000'000;
+  std::error_code error;
+  return std::filesystem::file_size(arguments.file.path, error) >= large_file_bytes && !error;
+}
+
+bool is_certificate(Status status) {
+  return status == Status::primal_infeasible || status == Status::dual_infeasible;
+}
+
+ExitCode exit_code(Status status) {
+  if (status == Status::optimal || is_certificate(status)) return ExitCode::success;
+  return status == Status::numerical_error ? ExitCode::failure : ExitCode::stopped;
+}
+
+/// Reports a failed write and returns false, since the solve is worth more than any one of its files.
+template <class Write>
+bool attempt(const Write& write) {
+  try {
+    write();
+    return true;
+  } catch (const FileError& error) {
+    print_message("error", error.what());
+    return false;
+  }
+}
+
+class SolveCommand {
+ public:
+  explicit SolveCommand(const SolveArguments& arguments) : arguments_(arguments) {}
+
+  [[noreturn]] void run() {
+    Solver solver = load();
+    const Problem& problem = solver.problem();
+    if (!arguments_.quiet) log_problem(problem);
+    if (!arguments_.trace.empty()) trace_.emplace(arguments_.trace).append(trace_header);
+
+    Solution solution = solver.solve();
+    if (solution.status == Status::interrupted) solution.status = stop_reason_.value_or(solution.status);
+    report(problem, solution);
+
+    const bool solution_saved = arguments_.solution.empty() ||
+                                attempt([&] { write_solution(problem, solution, arguments_.solution); });
+    finish(solution_saved && checkpoint_saved_ && trace_whole_ ? exit_code(solution.status)
+                                                               : ExitCode::bad_input);
+  }
+
+ private:
+  Solver load() {
+    const Watchdog watchdog(arguments_.options.time_limit, [this](Status reason) { give_up(reason); });
+    std::optional<Checkpoint> checkpoint;
+    if (!arguments_.resume.empty()) checkpoint = read_checkpoint(arguments_.resume);
+    Problem problem = load_problem(arguments_.file, arguments_.options.threads, arguments_.quiet);
+    read_seconds_ = seconds_since_start();
+
+    Solver solver =
+        blaming_file(arguments_.file.name(), [&] { return Solver(std::move(problem), solver_options()); });
+    if (checkpoint) blaming_file(arguments_.resume, [&] { solver.resume(std::move(*checkpoint)); });
+    if (!arguments_.warm_start.empty()) blaming_file(arguments_.warm_start, [&] { warm_start(solver); });
+    return solver;
+  }
+
+  void warm_start(Solver& solver) const {
+    const Solution start = read_solution(solver.problem(), arguments_.warm_start);
+    if (is_certificate(start.status)) throw InvalidInput("it holds a certificate, not a point to start from");
+    solver.warm_start(start.primal, start.dual);
+  }
+
+  Options solver_options() {
+    Options options = arguments_.options;
+    options.time_limit = std::max(options.time_limit - seconds_since_start(), 0.0);
+    options.on_progress = [this](const Progress& progress) { return on_progress(progress); };
+    if (!arguments_.quiet) {
+      options.on_message = [](Severity severity, std::string_view message) {
+        print_message(severity == Severity::warning ? "warning" : "note", message);
+      };
+    }
+    if (!arguments_.checkpoint.empty()) {
+      options.on_checkpoint = [this](const Checkpoint& checkpoint) {
+        checkpoint_saved_ = attempt([&] { write_checkpoint(checkpoint, arguments_.checkpoint); });
+      };
+    }
+    return options;
+  }
+
+  bool on_progress(const Progress& progress) {
+    if (!arguments_.quiet) table_.add(progress);
+    if (trace_ && trace_whole_) trace_whole_ = attempt([&] { trace_->append(trace_line(progress)); });
+    // The solver's own clock misses the time between its construction and the solve.
+    stop_reason_ = reason_to_stop(arguments_.options.time_limit);
+    return !stop_reason_;
+  }
+
+  void log_problem(const Problem& problem) const {
+    const ProblemSummary summary = summarize(problem);
+    print_log(describe_problem(problem, summary));
+    if (!arguments_.given_flags.empty()) print_log(labelled("options", arguments_.given_flags));
+    warn_of_ranges(summary);
+  }
+
+  void report(const Problem& problem, const Solution& solution) const {
+    std::optional<Verdict> verdict;
+    if (!arguments_.quiet && !is_certificate(solution.status)) {
+      verdict = verify(problem, solution, arguments_.options);
+    }
+    show({solution, &problem, verdict ? &*verdict : nullptr, read_seconds_, seconds_since_start()});
+    if (verdict && !verdict->warning.empty()) print_message("warning", verdict->warning);
+  }
+
+  [[noreturn]] void give_up(Status reason) const {
+    Solution nothing;
+    nothing.status = reason;
+    const double seconds = seconds_since_start();
+    show({.solution = nothing, .read_seconds = seconds, .total_seconds = seconds});
+    finish(exit_code(reason));
+  }
+
+  void show(const Report& report) const {
+    if (!arguments_.quiet) print_log(arguments_.json ? '\n' + in_words(report) : "\n");
+    print(arguments_.json ? as_json(report) : in_words(report));
+  }
+
+  const SolveArguments& arguments_;
+  double read_seconds_ = 0;
+  ProgressTable table_;
+  std::optional<GrowingFile> trace_;
+  std::optional<Status> stop_reason_;
+  bool trace_whole_ = true;
+  bool checkpoint_saved_ = true;
+};
+
+}  // namespace
+
+ExitCode run_solve(const SolveArguments& arguments) {
+  check_outputs(arguments);
+  catch_stop_signals();
+  if (may_use_gpu(arguments)) std::thread(prepare_gpu).detach();
+  if (!arguments.quiet) {
+    print_log(fmt::format("Halcone {}\n{}", version(), labelled("file", arguments.file.name())));
+  }
+  SolveCommand(arguments).run();
+}
+
+}  // namespace halcone::apps

@@ -1,0 +1,78 @@
+#include "apps/common/console.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <new>
+
+#include <halcone/error.hpp>
+
+namespace halcone::apps {
+namespace {
+
+int output_error = 0;
+
+[[noreturn]] void fail(ExitCode code, std::string_view message) {
+  print_message("error", message);
+  finish(code);
+}
+
+}  // namespace
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    output_error = errno;
+  }
+}
+
+void print_log(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+void print_message(std::string_view label, std::string_view message) {
+  print_log(fmt::format("{}: {}\n", label, printable(message)));
+}
+
+std::string printable(std::string_view text) {
+  std::string result(text);
+  std::ranges::replace_if(
+      result, [](unsigned char byte) { return byte < ' ' || byte == 0x7f; }, '?');
+  return result;
+}
+
+std::string grouped(std::int64_t number) {
+  std::string digits = std::to_string(number);
+  for (auto end = std::ssize(digits) - 3; end > (number < 0 ? 1 : 0); end -= 3) digits.insert(end, ",");
+  return digits;
+}
+
+void finish(ExitCode code) {
+  if (std::fflush(stdout) != 0) output_error = errno;
+  if (output_error != 0) {
+    print_message("error", fmt::format("cannot write to standard output: {}", std::strerror(output_error)));
+    code = ExitCode::bad_input;
+  }
+  std::_Exit(static_cast<int>(code));
+}
+
+void run_program(const std::function<ExitCode()>& program) {
+  // A closed pipe or a file-size limit should fail one write, not end a solve before it is saved.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    finish(program());
+  } catch (const InvalidInput& error) {
+    fail(ExitCode::bad_input, error.what());
+  } catch (const FileError& error) {
+    fail(ExitCode::bad_input, error.what());
+  } catch (const std::bad_alloc&) {
+    fail(ExitCode::failure, "out of memory");
+  } catch (const std::exception& error) {
+    fail(ExitCode::failure, error.what());
+  }
+}
+
+}  // namespace halcone::apps

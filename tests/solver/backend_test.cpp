@@ -1,0 +1,166 @@
+// Every back end and product path against the method as it is written on paper.
+#include <functional>
+
+#include "solver/evaluate.hpp"
+#include "solver/host_algebra.hpp"
+#include "solver/policy.hpp"
+#include "tests/solver/planted.hpp"
+#include "tests/support/test.hpp"
+
+namespace halcone::test {
+namespace {
+
+using MakeBackend = std::function<std::unique_ptr<Backend>(const Problem&)>;
+
+struct Paper {
+  const Problem& problem;
+  Point scales;
+  Steps steps;
+  Point z, anchor, next;
+  double squared_error = 0;
+
+  double tau(std::size_t j) const { return steps.primal * scales.primal[j] * scales.primal[j]; }
+  double sigma(std::size_t i) const { return steps.dual * scales.dual[i] * scales.dual[i]; }
+
+  void step(int k) {
+    const std::size_t n = z.primal.size();
+    const std::size_t m = z.dual.size();
+    const std::vector<double> curvature = multiply(problem.quadratic, std::vector<double>(n, 1), n);
+    std::vector<double> x = multiply_transposed(problem.constraints, z.dual);
+    for (std::size_t j = 0; j < n; ++j) {
+      x[j] = (z.primal[j] - tau(j) * (problem.objective[j] - x[j])) / (1 + tau(j) * curvature[j]);
+    }
+    next.primal = DomainView(problem.variables, 1).project(Set::points, x);
+
+    std::vector<double> change(n);
+    for (std::size_t j = 0; j < n; ++j) {
+      change[j] = next.primal[j] - z.primal[j];
+      x[j] = next.primal[j] + change[j];
+    }
+    std::vector<double> v = multiply(problem.constraints, x, m);
+    for (std::size_t i = 0; i < m; ++i) v[i] -= z.dual[i] / sigma(i);
+    next.dual = DomainView(problem.rows, 1).project(Set::points, v);
+    for (std::size_t i = 0; i < m; ++i) next.dual[i] = sigma(i) * (next.dual[i] - v[i]);
+
+    const std::vector<double> moved = multiply(problem.constraints, change, m);
+    squared_error = 0;
+    for (std::size_t j = 0; j < n; ++j) squared_error += change[j] * change[j] / tau(j);
+    for (std::size_t i = 0; i < m; ++i) {
+      const double dy = next.dual[i] - z.dual[i];
+      squared_error += dy * dy / sigma(i) + 2 * dy * moved[i];
+    }
+
+    const double w = (k + 1.0) / (k + 2.0);
+    for (const auto side : {&Point::primal, &Point::dual}) {
+      for (std::size_t i = 0; i < (z.*side).size(); ++i) {
+        (z.*side)[i] = w * (2 * (next.*side)[i] - (z.*side)[i]) + (1 - w) * (anchor.*side)[i];
+      }
+    }
+  }
+};
+
+double relative_distance(const std::vector<double>& found, const std::vector<double>& expected) {
+  REQUIRE(found.size() == expected.size());
+  NormTotals difference;
+  NormTotals size;
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    difference.add(found[i] - expected[i]);
+    size.add(expected[i]);
+  }
+  return difference[Norm::infinity] / (1 + size[Norm::infinity]);
+}
+
+void follows_the_paper(const Shape& shape, const MakeBackend& make) {
+  const Problem problem = plant(shape).problem;
+  const auto backend = make(problem);
+  const ScaledNorms norms = backend->choose_scales(Deadline::max()).value();
+  const Point origin{std::vector<double>(problem.variables.size()), std::vector<double>(problem.rows.size())};
+  Paper paper{problem, backend->download(Stored::scales), steps_for(norms, 0.7, 0, 0.99), origin, origin};
+  backend->start_at(origin);
+
+  for (int epoch = 0; epoch < 2; ++epoch) {
+    int k = 0;
+    for (const int count : {7, 1, 5}) {
+      const Measurement measured = backend->advance(paper.steps, k, count);
+      for (const int end = k + count; k < end; ++k) {
+        paper.step(k);
+        if (k == 0)
+          CHECK(squared_fixed_point_error(measured.first, paper.steps) ==
+                Approx(paper.squared_error).epsilon(1e-7));
+      }
+      const Point latest = backend->download(Stored::latest);
+      REQUIRE(relative_distance(latest.primal, paper.next.primal) < 1e-9);
+      REQUIRE(relative_distance(latest.dual, paper.next.dual) < 1e-9);
+      CHECK(squared_fixed_point_error(measured.last, paper.steps) ==
+            Approx(paper.squared_error).epsilon(1e-7).margin(1e-20));
+
+      for (const Norm norm : {Norm::l2, Norm::infinity}) {
+        const Figures found = measured.point.totals.figures(1, problem.objective_constant, norm);
+        const Figures expected = evaluate(problem, latest.primal, latest.dual, {.norm = norm}).verdict;
+        CHECK(relative_distance({found.primal_objective, found.dual_objective},
+                                {expected.primal_objective, expected.dual_objective}) < 1e-9);
+        CHECK(relative_distance({found.primal_residual, found.dual_residual},
+                                {expected.primal_residual, expected.dual_residual}) < 1e-9);
+      }
+    }
+    backend->restart();
+    paper.z = paper.anchor = paper.next;
+  }
+}
+
+void follows_the_paper_on_every_shape(const MakeBackend& make) {
+  const std::vector<Shape> shapes{
+      {.rows = 0, .columns = 5},
+      {.rows = 4, .columns = 0},
+      {.rows = 3, .columns = 4, .per_column = 0},
+      {.rows = 597, .columns = 43, .per_column = 20, .values = Values::floats},
+      {.rows = 200, .columns = 300, .quadratic = Quadratic::separable},
+      {.rows = 90, .columns = 130, .per_column = 2, .cones = Cones::small_second_order},
+      {.rows = 150, .columns = 160, .cones = Cones::all},
+      {.rows = 1500, .columns = 3000, .dense_lines = 3, .values = Values::few},
+      {.rows = 4000, .columns = 3100, .per_column = 3, .cones = Cones::small_second_order},
+      {.rows = 2500, .columns = 2100, .per_column = 1, .cones = Cones::second_order},
+      {.rows = 40, .columns = 9000, .per_column = 3, .values = Values::few},
+      {.rows = 21000, .columns = 36000, .per_column = 2, .dense_lines = 4, .cones = Cones::second_order},
+  };
+  for (std::size_t index = 0; index < shapes.size(); ++index) {
+    CAPTURE(index);
+    follows_the_paper(shapes[index], make);
+  }
+}
+
+TEST_CASE("The CPU back end follows the method") {
+  follows_the_paper_on_every_shape([](const Problem& problem) { return make_cpu_backend(problem, 3); });
+}
+
+TEST_CASE("Every product path of the GPU follows the method", "[gpu]") {
+  SKIP_WITHOUT_GPU();
+  using kernels::ProductPath;
+  const ProductPath path = GENERATE(ProductPath::automatic, ProductPath::tiled, ProductPath::cusparse);
+  CAPTURE(path);
+  follows_the_paper_on_every_shape([&](const Problem& problem) { return make_cuda_backend(problem, path); });
+}
+
+TEST_CASE("The estimated norm is that of the scaled matrix") {
+  const Problem problem = plant({.rows = 60, .columns = 45, .cones = Cones::small_second_order}).problem;
+  const auto backend = make_cpu_backend(problem, 1);
+  const double estimate = backend->choose_scales(Deadline::max())->matrix;
+  const Point scales = backend->download(Stored::scales);
+
+  std::vector<double> x(problem.variables.size(), 1);
+  double norm = 0;
+  for (int round = 0; round < 20000; ++round) {
+    for (std::size_t j = 0; j < x.size(); ++j) x[j] *= scales.primal[j];
+    std::vector<double> y = multiply(problem.constraints, x, scales.dual.size());
+    for (std::size_t i = 0; i < y.size(); ++i) y[i] *= scales.dual[i] * scales.dual[i];
+    x = multiply_transposed(problem.constraints, y);
+    NormTotals length;
+    for (std::size_t j = 0; j < x.size(); ++j) length.add(x[j] *= scales.primal[j]);
+    norm = std::sqrt(length[Norm::l2]);
+    x = times(1 / length[Norm::l2], x);
+  }
+  CHECK(estimate == Approx(norm).epsilon(5e-4));
+}
+
+}  // namespace
+}  // namespace halcone::test

@@ -1,0 +1,214 @@
+#include <thread>
+
+#include <halcone/solver.hpp>
+#include <halcone/verify.hpp>
+
+#include "tests/solver/planted.hpp"
+#include "tests/support/test.hpp"
+
+namespace halcone::test {
+namespace {
+
+constexpr std::int64_t plenty = 2'000'000;
+
+void reaches_planted_optima(Device device) {
+  unsigned seed = 0;
+  for (const Cones cones : {Cones::none, Cones::second_order, Cones::all}) {
+    for (const Quadratic quadratic : {Quadratic::none, Quadratic::separable, Quadratic::mixed}) {
+      for (const Sense sense : {Sense::minimize, Sense::maximize}) {
+        const Planted planted =
+            plant({.cones = cones, .quadratic = quadratic, .sense = sense, .seed = ++seed});
+        const Options options{
+            .tolerance = 1e-8, .iteration_limit = plenty, .device = device, .presolve = seed % 4 < 2};
+        const Solution solution = Solver(planted.problem, options).solve();
+        CAPTURE(seed);
+        REQUIRE(solution.status == Status::optimal);
+        CHECK(solution.device == (device == Device::cuda ? "cuda" : "cpu"));
+        CHECK(solution.primal_objective == Approx(planted.objective).epsilon(1e-6).margin(1e-6));
+        CHECK(verify(planted.problem, solution, options).accepted);
+      }
+    }
+  }
+}
+
+void proves(Status expected, const Problem& problem, Device device) {
+  for (const bool presolve : {false, true}) {
+    const Solution solution =
+        Solver(problem, {.iteration_limit = plenty, .device = device, .presolve = presolve}).solve();
+    REQUIRE(solution.status == expected);
+    CHECK(verify(problem, solution).accepted);
+    CHECK(std::isnan(solution.primal_objective));
+  }
+}
+
+void finds_certificates(Device device) {
+  Problem short_of_supply = tiny_lp();
+  short_of_supply.variables.upper[1] = 0.25;
+  proves(Status::primal_infeasible, short_of_supply, device);
+
+  Problem endless = tiny_lp();
+  endless.sense = Sense::maximize;
+  proves(Status::dual_infeasible, endless, device);
+
+  // (t, u, v) in a second-order cone, with t ≤ 2 and u + v ≥ 3.5
+  Problem disc{.objective = {0, 1, 0}, .constraints = {2, 3, {0, 1, 2, 3}, {0, 1, 1}, {1, 1, 1}}};
+  disc.variables.add_cone(ConeKind::second_order, 3);
+  disc.rows.add_bounded(-infinity, 2);
+  disc.rows.add_bounded(3.5, infinity);
+  proves(Status::primal_infeasible, disc, device);
+
+  disc.rows.upper[0] = infinity;
+  proves(Status::dual_infeasible, disc, device);
+
+  // (u + v)² bends every direction but u = −v, along which the cost still falls.
+  disc.quadratic = {3, 3, {0, 0, 2, 4}, {1, 2, 1, 2}, {1, 1, 1, 1}};
+  proves(Status::dual_infeasible, disc, device);
+
+  disc.quadratic.values[0] = 2;
+  CHECK(Solver(disc, {.iteration_limit = plenty, .device = device}).solve().status == Status::optimal);
+}
+
+void resumes_exactly(Device device) {
+  const Problem problem = plant({.cones = Cones::all, .quadratic = Quadratic::mixed, .seed = 5}).problem;
+  std::vector<Checkpoint> checkpoints;
+  Options options{.tolerance = 1e-9, .iteration_limit = plenty, .device = device, .checkpoint_interval = 0};
+  options.on_checkpoint = [&](const Checkpoint& checkpoint) { checkpoints.push_back(checkpoint); };
+  const Solution whole = Solver(problem, options).solve();
+  REQUIRE(checkpoints.size() > 4);
+
+  options.on_checkpoint = nullptr;
+  for (const std::size_t index : {std::size_t{0}, checkpoints.size() / 2, checkpoints.size() - 1}) {
+    Solver solver(problem, options);
+    solver.resume(checkpoints[index]);
+    const Solution resumed = solver.solve();
+    CHECK(resumed.iterations == whole.iterations);
+    CHECK(resumed.primal == whole.primal);
+    CHECK(resumed.dual == whole.dual);
+  }
+
+  Checkpoint of_another_release = checkpoints.back();
+  of_another_release.state = {{"unknown", {1, 2}}};
+  Solver solver(problem, options);
+  solver.resume(of_another_release);
+  const Solution continued = solver.solve();
+  CHECK(continued.status == Status::optimal);
+  CHECK(continued.iterations > of_another_release.iterations);
+
+  Problem other = problem;
+  other.objective[0] += 1e-9;
+  CHECK_THROWS_WITH(Solver(other, options).resume(checkpoints[0]), ContainsSubstring("another problem"));
+}
+
+void polishes(Device device) {
+  const Problem problem = plant({.rows = 300, .columns = 400, .seed = 3}).problem;
+  const Options options{
+      .feasibility_tolerance = 1e-9, .gap_tolerance = 1e-2, .iteration_limit = plenty, .device = device};
+  const Solution loose_gap = Solver(problem, options).solve();
+  REQUIRE(loose_gap.status == Status::optimal);
+  CHECK(loose_gap.primal_residual <= 1e-9);
+  CHECK(loose_gap.dual_residual <= 1e-9);
+  CHECK(verify(problem, loose_gap, options).accepted);
+}
+
+void keeps_threads_apart(Device device) {
+  std::vector<Solution> together(8);
+  const auto solve = [&](unsigned seed) {
+    return Solver(plant({.cones = Cones::all, .seed = seed}).problem, {.device = device, .threads = 1})
+        .solve();
+  };
+  {
+    std::vector<std::jthread> threads;
+    threads.reserve(together.size());
+    for (unsigned seed = 0; seed < together.size(); ++seed)
+      threads.emplace_back([&, seed] { together[seed] = solve(seed); });
+  }
+  for (unsigned seed = 0; seed < together.size(); ++seed) CHECK(together[seed].primal == solve(seed).primal);
+}
+
+void does_everything_on(Device device) {
+  SECTION("planted optima") { reaches_planted_optima(device); }
+  SECTION("certificates") { finds_certificates(device); }
+  SECTION("checkpoints") { resumes_exactly(device); }
+  SECTION("a looser gap") { polishes(device); }
+  SECTION("eight solvers at once") { keeps_threads_apart(device); }
+}
+
+TEST_CASE("The CPU solves, proves, resumes and polishes") { does_everything_on(Device::cpu); }
+
+TEST_CASE("The GPU solves, proves, resumes and polishes", "[gpu]") {
+  SKIP_WITHOUT_GPU();
+  does_everything_on(Device::cuda);
+}
+
+TEST_CASE("Duals and reduced costs are in the problem's own sense") {
+  Problem problem = tiny_lp();
+  const double sign = GENERATE(1.0, -1.0);
+  if (sign < 0)
+    problem = {.sense = Sense::maximize,
+               .objective = {-1, -2},
+               .constraints = problem.constraints,
+               .rows = problem.rows,
+               .variables = problem.variables};
+  const Solution solution = Solver(problem, {.tolerance = 1e-9, .presolve = GENERATE(false, true)}).solve();
+  CHECK(solution.primal_objective == Approx(sign * 2.5));
+  CHECK(solution.dual_objective == Approx(sign * 2.5));
+  CHECK(solution.dual.at(0) == Approx(sign * 2));
+  CHECK(solution.reduced_costs.at(0) == Approx(-sign));
+}
+
+TEST_CASE("Crossed bounds are their own certificate") {
+  Problem problem = tiny_lp();
+  problem.variables.lower[0] = 2;
+  proves(Status::primal_infeasible, problem, Device::cpu);
+}
+
+TEST_CASE("A solve repeats bit for bit with any number of threads") {
+  const Problem problem =
+      plant({.rows = 20000, .columns = 30000, .dense_lines = 2, .cones = Cones::second_order}).problem;
+  const auto solve = [&](int threads) {
+    return Solver(problem, {.iteration_limit = 70, .device = Device::cpu, .threads = threads}).solve();
+  };
+  const Solution alone = solve(1);
+  const Solution shared = solve(3);
+  CHECK(alone.primal == shared.primal);
+  CHECK(alone.dual == shared.dual);
+}
+
+TEST_CASE("A limit or a callback ends the solve with its best point") {
+  const Problem problem = plant({.rows = 200, .columns = 300}).problem;
+  Options options{.tolerance = 1e-12, .device = Device::cpu, .presolve = false};
+  Status expected = Status::iteration_limit;
+  SECTION("no iterations") { options.iteration_limit = 0; }
+  SECTION("some iterations") { options.iteration_limit = 77; }
+  SECTION("no time") {
+    options.time_limit = 0;
+    expected = Status::time_limit;
+  }
+  SECTION("the callback") {
+    options.on_progress = [](const Progress& progress) { return progress.iterations < 50; };
+    expected = Status::interrupted;
+  }
+  const Solution solution = Solver(problem, options).solve();
+  CHECK(solution.status == expected);
+  if (expected == Status::iteration_limit) CHECK(solution.iterations == options.iteration_limit);
+  const Verdict verdict = verify(problem, solution, {.tolerance = 1e9});
+  CHECK(verdict.accepted);
+  CHECK(verdict.gap == solution.gap);
+}
+
+TEST_CASE("An optimal start ends the solve at once, and so does solving again") {
+  const Planted planted = plant({.cones = Cones::second_order, .sense = Sense::maximize});
+  Solver solver(planted.problem, {.tolerance = 1e-6, .presolve = GENERATE(false, true)});
+  solver.warm_start(planted.optimum.primal, planted.optimum.dual);
+  CHECK(solver.solve().iterations <= 1);
+  CHECK(solver.solve().iterations <= 1);
+  CHECK_THROWS_WITH(solver.warm_start(std::vector<double>(2), {}), ContainsSubstring("2 entries"));
+}
+
+TEST_CASE("Asking for a GPU that is not there is an error") {
+  if (kernels::probe_cuda().usable) return skip("there is a GPU");
+  CHECK_THROWS_AS(Solver(tiny_lp(), {.device = Device::cuda}).solve(), DeviceError);
+}
+
+}  // namespace
+}  // namespace halcone::test

@@ -1,0 +1,88 @@
+#include <halcone/error.hpp>
+#include <halcone/verify.hpp>
+
+#include "tests/solver/planted.hpp"
+#include "tests/support/test.hpp"
+
+namespace halcone::test {
+namespace {
+
+Solution point(std::vector<double> primal, std::vector<double> dual, Status status = Status::optimal) {
+  return {{}, status, std::move(primal), std::move(dual)};
+}
+
+TEST_CASE("The figures are those worked out by hand") {
+  const Verdict verdict = verify(tiny_lp(), point({1, 0.5}, {3}));
+  // The reduced costs are (−2, −1). The upper bound of 1.5 carries the first, and nothing the second.
+  CHECK(verdict.primal_objective == 2);
+  CHECK(verdict.dual_objective == 3);
+  CHECK(verdict.primal_residual == Approx(0.5 / 3));
+  CHECK(verdict.dual_residual == Approx(1 / (1 + std::sqrt(5))));
+  CHECK(verdict.gap == Approx(1.0 / 6));
+  CHECK(verdict.largest_violation == 0.5);
+  CHECK(verdict.violated_row == 0);
+  CHECK_FALSE(verdict.accepted);
+  CHECK(verify(tiny_lp(), point({1, 0.5}, {3}), {.norm = Norm::infinity}).dual_residual == Approx(1.0 / 3));
+  CHECK(verify(tiny_lp(), point({1.5, 0.5}, {2}), {.tolerance = 1e-15}).accepted);
+}
+
+TEST_CASE("A point outside its own sets is rejected at any tolerance") {
+  const Options lax{.tolerance = 1e9};
+  CHECK_THAT(verify(tiny_lp(), point({1.5 + 1e-12, 0.5}, {2}), lax).reason, ContainsSubstring("x0"));
+  CHECK_THAT(verify(tiny_lp(), point({1.5, 0.5}, {-1e-12}), lax).reason, ContainsSubstring("wrong sign"));
+  for (const double bad : {no_value, infinity}) {
+    CHECK_FALSE(verify(tiny_lp(), point({1.5, bad}, {2}), lax).accepted);
+    CHECK_FALSE(verify(tiny_lp(), point({1.5, 0.5}, {bad}), lax).accepted);
+  }
+  Problem cone = tiny_lp();
+  cone.variables = {};
+  cone.variables.add_cone(ConeKind::second_order, 2);
+  CHECK(verify(cone, point({1, 1 + 1e-12}, {0}), lax).accepted);
+  CHECK_FALSE(verify(cone, point({1, 1 + 1e-8}, {0}), lax).accepted);
+  CHECK_THROWS_AS(verify(tiny_lp(), point({1}, {2})), InvalidInput);
+}
+
+TEST_CASE("Huge numbers neither hide a violation nor keep the gap open") {
+  Problem problem = tiny_lp();
+  problem.constraints = {2, 2, {0, 2, 3}, {0, 1, 0}, {1, 1, 1}};
+  problem.rows.add_bounded(-infinity, 1e15);
+  problem.variables.upper[1] = 1e12;
+  CHECK_FALSE(verify(problem, point({0, 0}, {0, 0})).accepted);
+  CHECK(verify(problem, point({1.5, 0.5}, {2 + 1e-9, 0})).accepted);
+
+  problem.objective = {1e200, -1e150};
+  CHECK_FALSE(verify(problem, point({0, 2}, {0, 0}), {.gap_tolerance = 10}).accepted);
+}
+
+TEST_CASE("A small row that large ones hide draws a warning") {
+  Problem problem{.objective = {0, 0}, .constraints = {2, 2, {0, 1, 2}, {0, 1}, {1, 1}}};
+  problem.variables.add_bounded(0, infinity, 2);
+  problem.rows.add_bounded(1e8, 1e8);
+  problem.rows.add_bounded(1, 1);
+  const Verdict verdict = verify(problem, point({1e8, 0}, {0, 0}));
+  CHECK(verdict.accepted);
+  CHECK_THAT(verdict.warning, ContainsSubstring("r1"));
+}
+
+TEST_CASE("Only a true ray is a certificate") {
+  Problem problem = tiny_lp();
+  const Solution dual_ray = point({}, {1}, Status::primal_infeasible);
+  CHECK_FALSE(verify(problem, dual_ray).accepted);
+  problem.variables.upper[1] = 0.5;  // feasible at one point, so the ray's value is zero
+  CHECK_FALSE(verify(problem, dual_ray).accepted);
+  problem.variables.upper[1] = 0.49;
+  CHECK(verify(problem, dual_ray).accepted);
+  CHECK_FALSE(verify(problem, point({}, {0}, Status::primal_infeasible)).accepted);
+
+  problem = tiny_lp();
+  const Solution primal_ray = point({0, 1}, {}, Status::dual_infeasible);
+  CHECK_FALSE(verify(problem, primal_ray).accepted);
+  problem.sense = Sense::maximize;
+  CHECK(verify(problem, primal_ray).accepted);
+  CHECK_FALSE(verify(problem, point({1e-20, 1}, {}, Status::dual_infeasible)).accepted);
+  problem.quadratic = {2, 2, {0, 0, 1}, {1}, {-1e-12}};
+  CHECK_FALSE(verify(problem, primal_ray).accepted);
+}
+
+}  // namespace
+}  // namespace halcone::test

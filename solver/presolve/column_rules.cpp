@@ -7,10 +7,10 @@ namespace halcone::presolving {
 namespace {
 
 /// The moves of a column that no row resists: each end is zero or infinite.
-Interval unblocked_moves(const Workspace& work, std::int32_t column) {
-  Interval moves;
+Range unblocked_moves(const Workspace& work, std::int32_t column) {
+  Range moves;
   work.for_column(column, [&](std::int32_t i, double value) {
-    const Interval& bounds = work.rows.bounds[i];
+    const Range& bounds = work.rows.bounds[i];
     // An entry in a cone's tail has no bounds of its own, but resists both ways.
     const bool in_tail = !work.rows.linear(i) && bounds.is_free();
     if (in_tail || std::isfinite(bounds.end(-value))) moves.lower = 0;
@@ -51,7 +51,7 @@ void minimise_alone(Workspace& work, std::int32_t column) {
 }
 
 void reduce_column(Workspace& work, std::int32_t column) {
-  const Interval bounds = work.columns.bounds[column];
+  const Range bounds = work.columns.bounds[column];
   const double cost = work.cost[column];
   const bool empty = work.columns.count[column] == 0;
   if (bounds.is_point()) return work.fix_column(column, bounds.lower);
@@ -61,7 +61,7 @@ void reduce_column(Workspace& work, std::int32_t column) {
   }
   if (empty && cost == 0) return work.fix_column(column, bounds.clamp(0));
 
-  const Interval moves = unblocked_moves(work, column);
+  const Range moves = unblocked_moves(work, column);
   for (const double direction : {-1.0, 1.0}) {
     if (moves.end(direction) == 0 || direction * cost > 0) continue;
     const double bound = bounds.end(direction);
@@ -70,12 +70,13 @@ void reduce_column(Workspace& work, std::int32_t column) {
       return remove_loose_column(work, column, direction);
     }
     // A huge value that the cost does not ask for would only drown the rest of its rows.
-    if (cost != 0 || std::abs(bound) < huge_bound) return work.fix_column(column, bound);
+    if (cost != 0 || Range(bounds.seen_from(0)).end(direction) == bound)
+      return work.fix_column(column, bound);
   }
 }
 
 /// Removes a singleton column, which moves within `reach` to keep its row's activity in `target`.
-void absorb(Workspace& work, std::int32_t row, Entry slack, Interval target, Interval reach) {
+void absorb(Workspace& work, std::int32_t row, Entry slack, Range target, Range reach) {
   const double cost = work.cost[slack.index];
   work.history.steps.emplace_back(
       SlackColumn{row, slack.index, slack.value, cost, target, work.columns.bounds[slack.index]});
@@ -90,8 +91,8 @@ void absorb_if_row_is_tight(Workspace& work, std::int32_t row, Entry slack) {
   const double direction = work.cost[slack.index] > 0 ? -1 : 1;
   const double side = work.rows.bounds[row].end(direction * slack.value);
   if (std::isinf(side)) return;
-  Interval reach = work.columns.bounds[slack.index];
-  const Interval implied = (activity_of(work, row, slack.index).range + -side) / -slack.value;
+  Range reach = work.columns.bounds[slack.index];
+  const Range implied = (activity_of(work, row, slack.index).range + -side) / -slack.value;
   if (direction * implied.end(direction) > direction * reach.end(direction)) return;
   reach.end(direction) = direction * infinity;
   absorb(work, row, slack, {side, side}, reach);
@@ -111,7 +112,7 @@ void absorb_slacks_of(Workspace& work, std::int32_t row, std::vector<Entry>& sla
 
   int scans_left = 4;  // a column with a cost takes a pass over the row
   for (const Entry& slack : slacks) {
-    const Interval target = work.rows.bounds[row], bounds = work.columns.bounds[slack.index];
+    const Range target = work.rows.bounds[row], bounds = work.columns.bounds[slack.index];
     if (work.cost[slack.index] == 0) {
       absorb(work, row, slack, target, bounds);
     } else if (std::abs(slack.value) >= smallest_pivot * largest && scans_left-- > 0) {

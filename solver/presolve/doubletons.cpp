@@ -25,7 +25,7 @@ class DoubletonSweep {
 
  private:
   /// The bounds on `kept` that say the same as those on `removed`.
-  Interval implied_bounds(std::int32_t row, Entry removed, Entry kept) const {
+  Range implied_bounds(std::int32_t row, Entry removed, Entry kept) const {
     return (work_.rows.bounds[row] + work_.columns.bounds[removed.index] * -removed.value) / kept.value;
   }
 
@@ -53,7 +53,7 @@ class DoubletonSweep {
   void substitute(std::int32_t row, Entry removed, Entry kept) {
     require_satisfiable(work_, row, activity_of(work_, row));
     const double right_side = work_.rows.bounds[row].lower, cost = work_.cost[removed.index];
-    const Interval gained = tighten(work_.columns.bounds[kept.index], implied_bounds(row, removed, kept));
+    const Range gained = tighten(work_.columns.bounds[kept.index], implied_bounds(row, removed, kept));
     work_.price_row(row, cost / removed.value, right_side);
     work_.erase_row(row);
     work_.history.steps.emplace_back(Substitution{row, removed.index, kept.index, removed.value, kept.value,

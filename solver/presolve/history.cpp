@@ -4,18 +4,10 @@
 
 #include <halcone/kernels/projection.hpp>
 
+#include "solver/backend/side.hpp"
+
 namespace halcone::presolving {
 namespace {
-
-ConeKind dual_kind(ConeKind kind) {
-  switch (kind) {
-    case ConeKind::exponential: return ConeKind::dual_exponential;
-    case ConeKind::dual_exponential: return ConeKind::exponential;
-    case ConeKind::power: return ConeKind::dual_power;
-    case ConeKind::dual_power: return ConeKind::power;
-    default: return kind;
-  }
-}
 
 class Undo {
  public:
@@ -53,7 +45,7 @@ class Undo {
   }
 
   void operator()(const SlackColumn& step) {
-    const Interval wanted = (limits(step.target) + -activity_[step.row]) / step.coefficient;
+    const Range wanted = (limits(step.target) + -activity_[step.row]) / step.coefficient;
     x_[step.column] = limits(step.bounds).clamp(wanted.clamp(0));
     activity_[step.row] += step.coefficient * x_[step.column];
     r_[step.column] = -step.coefficient * y_[step.row];
@@ -92,7 +84,7 @@ class Undo {
 
   void operator()(const MergedColumns& step) {
     const double sum = x_[step.kept];
-    const Interval wanted = (limits(step.kept_bounds) + -sum) / -step.ratio;
+    const Range wanted = (limits(step.kept_bounds) + -sum) / -step.ratio;
     x_[step.removed] = limits(step.removed_bounds).clamp(wanted.clamp(0));
     x_[step.kept] = limits(step.kept_bounds).clamp(sum - step.ratio * x_[step.removed]);
     r_[step.removed] = step.ratio * r_[step.kept];
@@ -100,12 +92,10 @@ class Undo {
 
   // The rows take as much of the reduced costs as lies in the dual cone.
   void operator()(const ConesToColumns& step) {
-    std::vector<Cone> duals = step.cones;
-    for (Cone& cone : duals) cone.kind = dual_kind(cone.kind);
     std::vector<double> held;
     held.reserve(step.links.size());
     for (const auto& link : step.links) held.push_back(r_[link.column]);
-    project(duals, held);
+    project(dual_cones(step.cones), held);
     for (std::size_t k = 0; k < held.size(); ++k) {
       const auto& link = step.links[k];
       const double scale = link.coefficient / link.largest;
@@ -137,7 +127,7 @@ class Undo {
 
  private:
   double constant(double value) const { return ray_ ? 0 : value; }
-  Interval limits(Interval bounds) const { return ray_ ? bounds.recession() : bounds; }
+  Range limits(Range bounds) const { return ray_ ? Range(bounds.recession()) : bounds; }
   std::span<const Entry> slice(Slice s) const { return entries_.subspan(s.begin, s.end - s.begin); }
 
   double dot(Slice entries, const std::vector<double>& vector) const {
@@ -152,10 +142,8 @@ class Undo {
 
   /// Whether the column's reduced cost is the multiplier of one of these bounds. Against a huge and distant
   /// bound it is only noise, which a row's multiplier would turn into a large gap.
-  bool leans_on(Interval bounds, std::int32_t column) const {
-    const double bound = bounds.end(-r_[column]);
-    if (std::isinf(bound)) return false;
-    return ray_ || std::abs(bound) < huge_bound || std::abs(x_[column] - bound) <= std::abs(x_[column]);
+  bool leans_on(Range bounds, std::int32_t column) const {
+    return std::isfinite(Range(ray_ ? bounds : bounds.seen_from(x_[column])).end(-r_[column]));
   }
 
   void project(std::span<const Cone> cones, std::vector<double>& values) const {

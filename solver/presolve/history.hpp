@@ -13,7 +13,7 @@
 #include <halcone/cone.hpp>
 
 #include "solver/point.hpp"
-#include "solver/presolve/interval.hpp"
+#include "solver/presolve/range.hpp"
 
 namespace halcone::presolving {
 
@@ -57,7 +57,7 @@ struct FixedColumn {
 struct RowAsBounds {
   std::int32_t row, column;
   double coefficient;
-  Interval gained;
+  Range gained;
 };
 
 /// A row could only reach its bound with every column pushed in `direction`, and they were fixed there.
@@ -71,8 +71,8 @@ struct ForcingRow {
 struct SlackColumn {
   std::int32_t row, column;
   double coefficient, cost;
-  Interval target;  ///< where the row's activity belongs: one value, unless the column costs nothing
-  Interval bounds;
+  Range target;  ///< where the row's activity belongs: one value, unless the column costs nothing
+  Range bounds;
 };
 
 /// A column without cost could satisfy all its rows by moving in `direction`, and took them with it.
@@ -86,8 +86,8 @@ struct LooseColumn {
 struct Substitution {
   std::int32_t row, removed, kept;
   double pivot, partner, right_side, cost;
-  Interval bounds;  ///< of the removed column
-  Interval gained;  ///< the bounds that the kept column took from it
+  Range bounds;  ///< of the removed column
+  Range gained;  ///< the bounds that the kept column took from it
   Slice entries;
 };
 
@@ -95,14 +95,14 @@ struct Substitution {
 struct MergedRows {
   std::int32_t kept, removed;
   double ratio;
-  Interval gained;
+  Range gained;
 };
 
 /// Column `removed` was `ratio` times column `kept`, which now stands for x[kept] + ratio·x[removed].
 struct MergedColumns {
   std::int32_t kept, removed;
   double ratio;
-  Interval kept_bounds, removed_bounds;
+  Range kept_bounds, removed_bounds;
 };
 
 /// Cones that moved between rows and columns. Each entry of a cone pairs a row with a column, and either
@@ -113,7 +113,7 @@ struct MovedCones {
     double coefficient;
     double largest;  ///< the largest magnitude among the cone's coefficients
     double cost, apex, right_side;
-    Interval bounds;  ///< of the column
+    Range bounds;  ///< of the column
   };
   std::vector<Cone> cones;  ///< over `links`
   std::vector<Link> links;

@@ -23,7 +23,7 @@ void for_parallel_lines(const Workspace& work, const Lines& lines, std::int32_t 
     for_line(i, [&](std::int32_t k, double value) { candidate.add(k, value); });
   }
   std::ranges::sort(candidates, {}, [&](const Candidate& c) {
-    work.deadline.spend(0);
+    work.watch.spend(0);
     return std::tuple(c.hash, c.count, -std::abs(c.first), c.line);
   });
 
@@ -52,8 +52,8 @@ void for_parallel_lines(const Workspace& work, const Lines& lines, std::int32_t 
 }
 
 void merge_rows(Workspace& work, std::int32_t kept, std::int32_t removed, double ratio) {
-  Interval& bounds = work.rows.bounds[kept];
-  const Interval implied = work.rows.bounds[removed] / ratio;
+  Range& bounds = work.rows.bounds[kept];
+  const Range implied = work.rows.bounds[removed] / ratio;
   for (const double direction : {-1.0, 1.0}) {
     const double shortfall = direction * (bounds.end(-direction) - implied.end(direction));
     const double magnitude =
@@ -92,8 +92,8 @@ class ParallelColumns {
   void merge(Entry& kept, Entry removed) {
     if (std::abs(removed.value) > std::abs(kept.value)) std::swap(kept, removed);
     const double ratio = removed.value / kept.value;
-    Interval& bounds = work_.columns.bounds[kept.index];
-    const Interval removed_bounds = work_.columns.bounds[removed.index];
+    Range& bounds = work_.columns.bounds[kept.index];
+    const Range removed_bounds = work_.columns.bounds[removed.index];
     work_.history.steps.emplace_back(MergedColumns{kept.index, removed.index, ratio, bounds, removed_bounds});
     bounds = bounds + removed_bounds * ratio;
     work_.erase_column(removed.index);
@@ -104,14 +104,15 @@ class ParallelColumns {
     const Entry* unlimited = nullptr;
     for (const Entry& column : columns_) {
       if (!work_.columns.alive(column.index)) continue;
-      const Interval bounds = work_.columns.bounds[column.index];
+      const Range bounds = work_.columns.bounds[column.index];
       if (unlimited) {
         const double least = bounds.end(-direction * column.value);
         if (std::isinf(least)) {
           work_.unbounded(
               {{unlimited->index, direction / unlimited->value}, {column.index, -direction / column.value}});
         }
-        work_.fix_column(column.index, least);
+        // Its reduced cost follows from the unlimited column's, whose error a larger column would magnify.
+        if (std::abs(column.value) <= std::abs(unlimited->value)) work_.fix_column(column.index, least);
       } else if (std::isinf(bounds.end(direction * column.value))) {
         unlimited = &column;
       }

@@ -43,7 +43,7 @@ void apply_rules(Workspace& work) {
 
 std::unique_ptr<Presolved> presolve(const Problem& problem, std::chrono::steady_clock::time_point deadline) {
   try {
-    Deadline time_limit(deadline);
+    Watch time_limit(deadline);
     time_limit.spend(0);
     const std::int64_t cost = iteration_cost(problem);
     if (cost > small_problem && removable_share(problem, time_limit) < worthwhile_share) return nullptr;
@@ -57,7 +57,7 @@ std::unique_ptr<Presolved> presolve(const Problem& problem, std::chrono::steady_
     if (work.history.steps.empty()) return nullptr;
     if (cost > small_problem && cost - work.cost_of_iteration() < worthwhile_share * cost) return nullptr;
     return remaining_problem(problem, work);
-  } catch (const Deadline::Passed&) {
+  } catch (const Watch::Expired&) {
     return nullptr;
   }
 }

@@ -5,6 +5,8 @@
 
 #include <halcone/verify.hpp>
 
+#include "solver/host_algebra.hpp"
+
 namespace halcone::presolving {
 namespace {
 
@@ -66,17 +68,11 @@ bool overflowed(const Problem& problem) {
            finite(problem.constraints.values) && bounded(problem.rows) && bounded(problem.variables));
 }
 
-std::vector<double> times(std::vector<double> vector, double factor) {
-  // Adding zero turns −0 into 0.
-  for (double& value : vector) value = value * factor + 0.0;
-  return vector;
-}
-
 class RemainingProblem final : public Presolved {
  public:
   RemainingProblem(const Problem& original, Workspace& work)
       : original_(original),
-        sign_(original.sense == Sense::maximize ? -1 : 1),
+        sign_(minimising_sign(original)),
         history_(std::move(work.history)),
         weights_(work.power_weights),
         rows_(gather(work.rows, weights_, reduced_.rows)),
@@ -96,8 +92,8 @@ class RemainingProblem final : public Presolved {
   const Problem& reduced() const override { return reduced_; }
 
   Point restore(const Point& point) const override {
-    Point restored = undo({point.primal, times(point.dual, sign_)}, false);
-    return {std::move(restored.primal), times(std::move(restored.dual), sign_)};
+    Point restored = undo({point.primal, times(sign_, point.dual)}, false);
+    return {std::move(restored.primal), times(sign_, std::move(restored.dual))};
   }
 
   std::vector<double> restore_primal_ray(const std::vector<double>& ray) const override {
@@ -109,7 +105,7 @@ class RemainingProblem final : public Presolved {
   }
 
   Point reduce(const Point& point) const override {
-    Point full{point.primal, times(point.dual, sign_)}, reduced;
+    Point full{point.primal, times(sign_, point.dual)}, reduced;
     history_.redo(full);
     for (const std::int32_t j : columns_) reduced.primal.push_back(full.primal[j]);
     for (const std::int32_t i : rows_) reduced.dual.push_back(sign_ * full.dual[i]);
@@ -120,21 +116,17 @@ class RemainingProblem final : public Presolved {
   /// The multipliers are those of a minimisation.
   Point undo(const Point& point, bool is_ray) const {
     State state(original_.rows.size(), original_.variables.size(), is_ray);
-    for (std::size_t i = 0; i < rows_.size(); ++i) state.dual[rows_[i]] = point.dual[i];
-    const SparseMatrix &a = reduced_.constraints, &q = reduced_.quadratic;
-    for (std::int32_t j = 0; j < a.columns; ++j) {
-      double gradient = reduced_.objective[j], price = 0;
-      if (q.nonzeros() > 0) {
-        for (std::int64_t k = q.column_starts[j]; k < q.column_starts[j + 1]; ++k) {
-          gradient += q.values[k] * point.primal[q.row_indices[k]];
-        }
-      }
-      for (std::int64_t k = a.column_starts[j]; k < a.column_starts[j + 1]; ++k) {
-        price += a.values[k] * point.dual[a.row_indices[k]];
-        state.activity[rows_[a.row_indices[k]]] += a.values[k] * point.primal[j];
-      }
+    const std::vector<double> activity = multiply(reduced_.constraints, point.primal, rows_.size());
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      state.dual[rows_[i]] = point.dual[i];
+      state.activity[rows_[i]] = activity[i];
+    }
+    const std::vector<double> prices = multiply_transposed(reduced_.constraints, point.dual);
+    const std::vector<double> curvature = multiply(reduced_.quadratic, point.primal, columns_.size());
+    for (std::size_t j = 0; j < columns_.size(); ++j) {
       state.primal[columns_[j]] = point.primal[j];
-      state.reduced_cost[columns_[j]] = (is_ray ? 0 : sign_ * gradient) - price;
+      state.reduced_cost[columns_[j]] =
+          (is_ray ? 0 : sign_ * (reduced_.objective[j] + curvature[j])) - prices[j];
     }
     history_.undo(state, weights_);
     return {std::move(state.primal), std::move(state.dual)};
@@ -158,7 +150,7 @@ class ConflictAlone final : public Presolved {
       reduced_.rows.add_bounded(1, infinity);
     } else {
       reduced_.variables.add_bounded(0, infinity);
-      reduced_.objective = {original.sense == Sense::maximize ? 1.0 : -1.0};
+      reduced_.objective = {-minimising_sign(original)};
     }
     reduced_.constraints = SparseMatrix::from_triplets(reduced_.rows.size(), reduced_.variables.size(), {});
   }
@@ -168,22 +160,16 @@ class ConflictAlone final : public Presolved {
   /// No point is better than another, so any within the variables' domain will do.
   Point restore(const Point& /*point*/) const override {
     const Domain& domain = original_.variables;
-    Point point{domain.lower, std::vector<double>(original_.rows.size())};
-    for (std::int32_t j = 0; j < domain.size(); ++j) {
-      point.primal[j] = Interval{domain.lower[j], domain.upper[j]}.clamp(0);
-    }
-    for (const Cone& cone : domain.cones) {
-      std::copy_n(domain.lower.begin() + cone.start, cone.size, point.primal.begin() + cone.start);
-    }
-    return point;
+    return {DomainView(domain, 1).project(Set::points, std::vector<double>(domain.size())),
+            std::vector<double>(original_.rows.size())};
   }
 
   std::vector<double> restore_primal_ray(const std::vector<double>& ray) const override {
-    return times(ray_.primal, std::reduce(ray.begin(), ray.end()));
+    return times(std::reduce(ray.begin(), ray.end()), ray_.primal);
   }
 
   std::vector<double> restore_dual_ray(const std::vector<double>& ray) const override {
-    return times(ray_.dual, std::reduce(ray.begin(), ray.end()));
+    return times(std::reduce(ray.begin(), ray.end()), ray_.dual);
   }
 
   Point reduce(const Point& /*point*/) const override {

@@ -15,9 +15,9 @@ double excess(const Workspace& work, std::int32_t row, const Activity& activity,
 
 void turn_into_bounds(Workspace& work, std::int32_t row) {
   const auto [column, value] = work.only_in_row(row);
-  const Interval implied = work.rows.bounds[row] / value;
+  const Range implied = work.rows.bounds[row] / value;
   if (!work.columns.linear(column) || implied.lower == infinity || implied.upper == -infinity) return;
-  Interval& bounds = work.columns.bounds[column];
+  Range& bounds = work.columns.bounds[column];
   work.remove_row(row);
   work.history.steps.emplace_back(RowAsBounds{row, column, value, tighten(bounds, implied)});
   if (bounds.is_point()) work.fix_column(column, bounds.lower);
@@ -40,8 +40,8 @@ void reduce_row(Workspace& work, std::int32_t row) {
   const Activity activity = activity_of(work, row);
   require_satisfiable(work, row, activity);
 
-  Interval& bounds = work.rows.bounds[row];
-  Interval binding = bounds;
+  Range& bounds = work.rows.bounds[row];
+  Range binding = bounds;
   for (const double direction : {-1.0, 1.0}) {
     if (excess(work, row, activity, direction, bounds.end(direction)) <= 0) {
       binding.end(direction) = direction * infinity;
@@ -64,7 +64,7 @@ Activity activity_of(const Workspace& work, std::int32_t row, std::int32_t excep
   Activity activity;
   work.for_row(row, [&](std::int32_t j, double value) {
     if (j == except) return;
-    const Interval term = work.columns.bounds[j] * value;
+    const Range term = work.columns.bounds[j] * value;
     activity.range.lower += term.lower;
     activity.range.upper += term.upper;
     activity.magnitude.lower += std::abs(term.lower);

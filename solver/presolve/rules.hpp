@@ -29,8 +29,8 @@ void move_cones(Workspace& work);
 
 /// The values that a row can take within its columns' bounds.
 struct Activity {
-  Interval range{0, 0};
-  Interval magnitude{0, 0};  ///< for each end, the sum of its terms' magnitudes
+  Range range{0, 0};
+  Range magnitude{0, 0};  ///< for each end, the sum of its terms' magnitudes
 };
 
 /// Leaves out the column `except`.
@@ -43,10 +43,10 @@ void require_satisfiable(const Workspace& work, std::int32_t row, const Activity
 inline bool is_violation(double shortfall, double magnitude) { return shortfall > 1e-9 * (1 + magnitude); }
 
 /// Narrows `bounds` towards `implied`, without crossing them. Returns the ends that `implied` tightens.
-inline Interval tighten(Interval& bounds, Interval implied) {
-  const Interval gained{implied.lower > bounds.lower ? implied.lower : -infinity,
-                        implied.upper < bounds.upper ? implied.upper : infinity};
-  bounds = bounds.clamp(implied);
+inline Range tighten(Range& bounds, Range implied) {
+  const Range gained{implied.lower > bounds.lower ? implied.lower : -infinity,
+                     implied.upper < bounds.upper ? implied.upper : infinity};
+  bounds = bounds.narrowed_to(implied);
   return gained;
 }
 

@@ -39,8 +39,8 @@ class RepeatCounter {
 
 class Survey {
  public:
-  Survey(const Problem& problem, Deadline& deadline)
-      : problem_(problem), deadline_(deadline), rows_(problem.rows.size()) {
+  Survey(const Problem& problem, Watch& watch)
+      : problem_(problem), watch_(watch), rows_(problem.rows.size()) {
     for (std::int32_t i = 0; i < problem.rows.size(); ++i) {
       rows_[i].resists_fall = std::isfinite(problem.rows.lower[i]);
       rows_[i].resists_rise = std::isfinite(problem.rows.upper[i]);
@@ -58,8 +58,7 @@ class Survey {
       for (; j < cone.start; ++j) survey_linear_column(j);
       bool all_slacks = true;
       for (; j < cone.start + cone.size; ++j) {
-        const Interval bounds =
-            entry_bounds(cone, variables.power_weights, j - cone.start, variables.lower[j]);
+        const Range bounds = entry_bounds(cone, variables.power_weights, j - cone.start, variables.lower[j]);
         const ColumnSummary column = scan(j, bounds, true);
         all_slacks &= column.count == 1 && column.in_equation;
       }
@@ -94,11 +93,11 @@ class Survey {
     return q.nonzeros() > 0 && q.column_starts[j] < q.column_starts[j + 1];
   }
 
-  ColumnSummary scan(std::int32_t j, Interval bounds, bool conic) {
+  ColumnSummary scan(std::int32_t j, Range bounds, bool conic) {
     const SparseMatrix& a = problem_.constraints;
     const bool plain = !conic && !in_quadratic(j), free = plain && bounds.is_free();
     ColumnSummary column;
-    deadline_.spend(a.column_starts[j + 1] - a.column_starts[j]);
+    watch_.spend(a.column_starts[j + 1] - a.column_starts[j]);
     for (std::int64_t k = a.column_starts[j]; k < a.column_starts[j + 1]; ++k) {
       __builtin_prefetch(&rows_[a.row_indices[std::min(k + 16, a.nonzeros() - 1)]]);
       const double value = a.values[k];
@@ -124,10 +123,10 @@ class Survey {
   }
 
   void survey_linear_column(std::int32_t j) {
-    const Interval bounds{problem_.variables.lower[j], problem_.variables.upper[j]};
+    const Range bounds{problem_.variables.lower[j], problem_.variables.upper[j]};
     const ColumnSummary column = scan(j, bounds, false);
     if (in_quadratic(j) && !bounds.is_point()) return;
-    const double cost = problem_.sense == Sense::maximize ? -problem_.objective[j] : problem_.objective[j];
+    const double cost = minimising_sign(problem_) * problem_.objective[j];
     const bool slack = column.count == 1 && !column.in_cone_row &&
                        (column.in_equation || cost == 0 || std::isinf(bounds.end(-cost)));
     if (bounds.is_point() || slack || (column.can_fall && cost >= 0) || (column.can_rise && cost <= 0)) {
@@ -154,7 +153,7 @@ class Survey {
   }
 
   const Problem& problem_;
-  Deadline& deadline_;
+  Watch& watch_;
   std::vector<RowSummary> rows_;
   RepeatCounter repeated_rows_, repeated_columns_;
   std::int64_t cost_ = 0;
@@ -162,8 +161,8 @@ class Survey {
 
 }  // namespace
 
-double removable_share(const Problem& problem, Deadline& deadline) {
-  return static_cast<double>(Survey(problem, deadline).removable_cost()) /
+double removable_share(const Problem& problem, Watch& watch) {
+  return static_cast<double>(Survey(problem, watch).removable_cost()) /
          static_cast<double>(iteration_cost(problem));
 }
 

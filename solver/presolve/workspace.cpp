@@ -36,7 +36,7 @@ std::vector<double> spread(const std::vector<Entry>& factors, std::int32_t size)
 
 }  // namespace
 
-Interval entry_bounds(const Cone& cone, const PowerWeights& weights, std::int32_t position, double apex) {
+Range entry_bounds(const Cone& cone, const PowerWeights& weights, std::int32_t position, double apex) {
   return {is_head(cone, weights, position) ? apex : -infinity, infinity};
 }
 
@@ -55,15 +55,15 @@ Lines::Lines(const Domain& domain, const PowerWeights& weights, std::int32_t fir
   }
 }
 
-Workspace::Workspace(const Problem& problem, Deadline& time_limit)
-    : deadline(time_limit),
+Workspace::Workspace(const Problem& problem, Watch& time_limit)
+    : watch(time_limit),
       power_weights(all_weights(problem)),
       rows(problem.rows, power_weights, 0),
       columns(problem.variables, power_weights, static_cast<std::int32_t>(problem.rows.power_weights.size())),
       cost(problem.objective),
       constant(problem.objective_constant),
       taken(problem.rows.size()),
-      sign_(problem.sense == Sense::maximize ? -1 : 1),
+      sign_(minimising_sign(problem)),
       quadratic_(problem.quadratic),
       by_column_(&problem.constraints),
       lines_(std::int64_t{rows.size()} + columns.size()) {

@@ -9,8 +9,8 @@
 #include <halcone/problem.hpp>
 #include <halcone/solution.hpp>
 
-#include "solver/presolve/deadline.hpp"
 #include "solver/presolve/history.hpp"
+#include "solver/presolve/watch.hpp"
 
 namespace halcone::presolving {
 
@@ -24,7 +24,7 @@ inline std::int64_t iteration_cost(const Problem& problem) {
 
 /// Bounds that say what each entry of a domain may do on its own. In a cone that is [apex, ∞) for a head, an
 /// entry that can neither fall below the apex nor leave the cone by rising, and (−∞, ∞) for the others.
-Interval entry_bounds(const Cone& cone, const PowerWeights& weights, std::int32_t position, double apex);
+Range entry_bounds(const Cone& cone, const PowerWeights& weights, std::int32_t position, double apex);
 
 /// The rows, or the columns. Either is a "line".
 struct Lines {
@@ -40,7 +40,7 @@ struct Lines {
   }
 
   std::vector<Kind> kind;
-  std::vector<Interval> bounds;     ///< in a cone, its entry_bounds
+  std::vector<Range> bounds;        ///< in a cone, its entry_bounds
   std::vector<double> apex;         ///< meaningful in a cone
   std::vector<std::int32_t> count;  ///< nonzeros in lines of the other sort that are alive
   std::vector<Cone> cones;          ///< over `members`
@@ -65,7 +65,7 @@ struct Transformation {
 
 class Workspace {
  public:
-  Workspace(const Problem& problem, Deadline& time_limit);
+  Workspace(const Problem& problem, Watch& time_limit);
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
 
@@ -113,7 +113,7 @@ class Workspace {
   [[noreturn]] void infeasible(std::initializer_list<Entry> multipliers) const;
   [[noreturn]] void unbounded(std::initializer_list<Entry> moves) const;
 
-  Deadline& deadline;
+  Watch& watch;
   PowerWeights power_weights;  ///< those of the rows, then those of the columns
   Lines rows, columns;
   std::vector<double> cost;
@@ -125,7 +125,7 @@ class Workspace {
  private:
   void for_line(const SparseMatrix& matrix, std::int32_t line, const Lines& others, auto visit) const {
     const std::int64_t begin = matrix.column_starts[line], end = matrix.column_starts[line + 1];
-    deadline.spend(end - begin);
+    watch.spend(end - begin);
     for (std::int64_t k = begin; k < end; ++k) {
       const std::int32_t other = matrix.row_indices[k];
       if (others.alive(other) && matrix.values[k] != 0) visit(other, matrix.values[k]);

@@ -6,16 +6,16 @@
 namespace halcone::presolving {
 
 /// Counts work, and looks at the clock often enough to stop within milliseconds.
-class Deadline {
+class Watch {
  public:
-  struct Passed {};
+  struct Expired {};
 
-  explicit Deadline(std::chrono::steady_clock::time_point time) : time_(time) {}
+  explicit Watch(std::chrono::steady_clock::time_point time) : time_(time) {}
 
-  /// Throws Passed. The unit of `work` is one matrix entry visited.
+  /// Throws Expired. The unit of `work` is one matrix entry visited.
   void spend(std::int64_t work) {
     if ((credit_ -= work + 1) >= 0) return;
-    if (std::chrono::steady_clock::now() >= time_) throw Passed{};
+    if (std::chrono::steady_clock::now() >= time_) throw Expired{};
     credit_ = 1 << 16;
   }
 

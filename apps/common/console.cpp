@@ -45,7 +45,7 @@ std::string printable(std::string_view text) {
 
 std::string grouped(std::int64_t number) {
   std::string digits = std::to_string(number);
-  for (auto end = std::ssize(digits) - 3; end > (number < 0 ? 1 : 0); end -= 3) digits.insert(end, ",");
+  for (auto end = std::ssize(digits) - 3; end > (number < 0 ? 1 : 0); end -= 3) digits.insert(end, 1, ',');
   return digits;
 }
 

@@ -1,0 +1,1 @@
+halcone_add_tests(instances halcone_instances halcone::halcone)

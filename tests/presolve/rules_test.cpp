@@ -168,13 +168,13 @@ TEST_CASE("quadratic terms") {
 TEST_CASE("cones") {
   Builder conic;
   SECTION("move from rows that copy variables, scaled, shifted and out of order") {
-    const double upper =
-        GENERATE(infinity, 7.0);  // a bound that the cone does not imply keeps it in the rows
-    const auto a = conic.free_column(3), t = conic.column(2, -5, upper), b = conic.free_column(-8);
+    const bool bounded = GENERATE(false, true);  // a bound that the cone does not imply keeps it in the rows
+    const auto a = conic.free_column(3), t = conic.column(2, -5, bounded ? 7 : infinity),
+               b = conic.free_column(-8);
     conic.row_cone(ConeKind::second_order, {{{t, 2}}, {{a, 1}}, {{b, -2}}}, {0, 1, 0});
     conic.row(-infinity, {{t, 1}, {a, 1e-9}}, 1);
     conic.row(0, {});
-    expect_optimum(conic, {std::isinf(upper) ? 1 : 4, 3}, -5);
+    expect_optimum(conic, {bounded ? 4 : 1, 3}, -5);
   }
   SECTION("move from slacks to their equations") {
     const auto u = conic.column(-2, -9, 9), z = conic.column_cone(ConeKind::exponential, {1, 0, 0});

@@ -1,0 +1,99 @@
+"""Tests a solution or a certificate by the definitions in docs/accuracy.md, sharing no code with the solver."""
+
+import numpy as np
+
+from cones import Array
+from model import Domain, Model
+
+RAY_TOLERANCE = 1e-8
+
+# Two computations of one figure differ by rounding, which matters only at the very edge of a tolerance.
+MARGIN = 1.01
+
+
+class Rejected(Exception):
+    """The answer is not what it claims to be."""
+
+
+def _require(condition: bool | np.bool_, message: str) -> None:
+    if not condition:
+        raise Rejected(message)
+
+
+def _largest(v: Array) -> float:
+    return float(np.abs(v).max(initial=0))
+
+
+def _require_inside(domain: Domain, v: Array, name: str) -> None:
+    _require(len(v) == len(domain), f"{name} has {len(v)} entries, not {len(domain)}")
+    excess = v - domain.project(v)
+    _require(not excess[domain.linear()].any(), f"{name} is outside its bounds")
+    for cone in domain.cones:
+        size = np.linalg.norm(v[cone.span]) + np.linalg.norm(domain.lower[cone.span])
+        _require(np.linalg.norm(excess[cone.span]) <= 1e-9 * size, f"{name} is outside its cone {cone}")
+
+
+def figures(model: Model, x: Array, dual: Array) -> dict[str, float]:
+    """Under the names of the JSON keys."""
+    y = model.sign * dual
+    _require_inside(model.variables, x, "the primal vector")
+    _require_inside(model.rows.multipliers(), y, "the dual vector")
+
+    activity = model.matrix @ x
+    sides = np.abs(np.nan_to_num([model.rows.lower, model.rows.upper], posinf=0, neginf=0)).max(axis=0)
+    right_side = np.minimum(sides, 1 + np.abs(activity))
+
+    linear = np.isin(np.arange(len(x)), model.variables.linear())
+    lower, upper = (
+        np.where(linear & (np.abs(bound) >= 1e6) & (np.abs(x - bound) > np.abs(x)), infinite, bound)
+        for bound, infinite in ((model.variables.lower, -np.inf), (model.variables.upper, np.inf))
+    )
+    near = Domain(lower, upper, model.variables.cones)
+    reduced = model.sign * (model.quadratic @ x + model.cost) - model.matrix.T @ y
+    carried = near.multipliers().project(reduced)
+
+    support = model.rows.support_terms(y).sum() + near.support_terms(carried).sum()
+    primal, bound = (
+        model.objective(x),
+        float(model.sign * support - x @ model.quadratic @ x / 2 + model.constant),
+    )
+    norm = np.linalg.norm
+    return {
+        "primal_objective": primal,
+        "dual_objective": bound,
+        "primal_residual": float(norm(activity - model.rows.project(activity)) / (1 + norm(right_side))),
+        "dual_residual": float(norm(reduced - carried) / (1 + norm(model.cost))),
+        "gap": abs(primal - bound) / (1 + abs(primal) + abs(bound)),
+    }
+
+
+def check_optimal(model: Model, x: Array, dual: Array, reported: dict[str, float], tolerance: float) -> None:
+    for name, value in figures(model, x, dual).items():
+        if not name.endswith("objective"):
+            _require(value <= MARGIN * tolerance, f"the {name} is {value:.3g}")
+        agrees = abs(value - reported[name]) <= 0.1 * tolerance * (1 + abs(value))
+        _require(agrees, f"the {name} is {value}, but is reported as {reported[name]}")
+
+
+def _check_ray(terms: Array, ray: Array, conditions: list[tuple[Array, Domain]]) -> None:
+    """The terms have a clearly positive sum, and each matrix takes the ray into its cone."""
+    value = terms.sum()
+    _require(MARGIN * value > RAY_TOLERANCE * np.abs(terms).sum(), f"the ray's value is {value:.3g}")
+    for matrix, cone in conditions:
+        violation = _largest(matrix @ ray - cone.project(matrix @ ray))
+        allowed = MARGIN * RAY_TOLERANCE * min(value, _largest(np.abs(matrix) @ np.abs(ray)))
+        _require(violation <= allowed, f"the ray's violation is {violation:.3g}, over {allowed:.3g}")
+
+
+def check_dual_ray(model: Model, ray: Array) -> None:
+    _require_inside(model.rows.multipliers(), ray, "the ray")
+    cone = model.variables.multipliers()
+    carried = cone.project(-model.matrix.T @ ray)
+    terms = np.append(model.rows.support_terms(ray), model.variables.support_terms(carried))
+    _check_ray(terms, ray, [(-model.matrix.T, cone)])
+
+
+def check_primal_ray(model: Model, ray: Array) -> None:
+    _require_inside(model.variables.recession(), ray, "the ray")
+    conditions = [(model.matrix, model.rows.recession()), (model.quadratic, Domain.between(0, 0, len(ray)))]
+    _check_ray(-model.sign * model.cost * ray, ray, conditions)

@@ -1,6 +1,7 @@
 #include "kernels/routes.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <limits>
 #include <type_traits>
@@ -11,19 +12,35 @@
 namespace halcone::kernels {
 namespace {
 
-/// Appends each list over its sum to `exponents`, and returns where each begins.
+/// Appends each list's entropy and the list over its sum to `exponents`, and returns where each begins.
 std::vector<std::int32_t> normalise(const PowerWeights& weights, std::vector<double>& exponents) {
   // No projection can tell a smaller exponent from this one, and products with it stay normal.
   constexpr double least_exponent = 1e-100;
+  exponents.assign(3, 0.0);
   std::vector<std::int32_t> begins;
   for (const std::vector<double>& list : weights) {
     begins.push_back(static_cast<std::int32_t>(exponents.size()));
     const double largest = std::ranges::max(list);
     double sum = 0.0;
     for (const double weight : list) sum += weight / largest;
-    for (const double weight : list) exponents.push_back(std::max(weight / largest / sum, least_exponent));
+    exponents.push_back(0.0);
+    for (const double weight : list) {
+      const double exponent = std::max(weight / largest / sum, least_exponent);
+      exponents.push_back(exponent);
+      exponents[begins.back()] -= exponent * std::log(exponent);
+    }
   }
   return begins;
+}
+
+/// Makes batches of the cones of `routes.solo` from `begin` on, which are all of `kind`.
+void add_batches(ConeKind kind, std::int32_t begin, ConeRoutes& routes) {
+  const auto end = static_cast<std::int32_t>(routes.solo.size());
+  const auto long_ones =
+      std::ranges::stable_partition(std::span(routes.solo).subspan(begin), &SoloCone::is_short);
+  const auto middle = end - static_cast<std::int32_t>(long_ones.size());
+  if (middle > begin) routes.solo_batches.push_back({kind, true, begin, middle});
+  if (end > middle) routes.solo_batches.push_back({kind, false, middle, end});
 }
 
 }  // namespace
@@ -49,8 +66,7 @@ ConeRoutes route_cones(std::span<const Cone> cones, const PowerWeights& weights)
         routes.second_order.push_back(cone);
       }
     }
-    const auto end = static_cast<std::int32_t>(routes.solo.size());
-    if (end > begin) routes.solo_batches.push_back({facts.kind, begin, end});
+    add_batches(facts.kind, begin, routes);
     std::ranges::inplace_merge(routes.second_order, routes.second_order.begin() + merged, {}, &Cone::start);
   });
   std::ranges::stable_sort(routes.semidefinite, std::greater{}, &SemidefiniteBlock::order);

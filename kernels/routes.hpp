@@ -11,22 +11,43 @@
 
 namespace halcone::kernels {
 
-/// A cone that one thread projects, with its part of ConeRoutes::exponents.
+/// A cone that one thread projects. Its part of ConeRoutes::exponents is their entropy and then the
+/// exponents.
 struct alignas(16) SoloCone {
   std::int32_t start;
   std::int32_t size;
   std::int32_t first_exponent;
-  std::int32_t exponent_count;
+  std::int32_t heads;
 
-  template <RootSearchCone Shape>
-  HALCONE_HOST_DEVICE void project(double* values, const double* exponents, double& root) const {
-    Shape::project({values + start, size}, {exponents + first_exponent, exponent_count}, root);
+  bool is_short() const { return size == 3 && (heads == 0 || heads == 2); }
+
+  HALCONE_HOST_DEVICE ShortPoint load(const double* values, const double* exponents) const {
+    const double* const entries = values + start;
+    const double* const own = exponents + first_exponent;
+    return {{entries[0], entries[1], entries[2]}, {own[1], own[2]}, own[0]};
+  }
+
+  /// Returns the root to start from next time. `Short` may be set only if `is_short()`.
+  template <RootSearchCone Shape, bool Short>
+  HALCONE_HOST_DEVICE double project(double* values, const double* exponents, double root) const {
+    FullSearch search{root};
+    if constexpr (Short) {
+      ShortPoint point = load(values, exponents);
+      Shape::project(point, search);
+      for (int i = 0; i < 3; ++i) values[start + i] = point[i];
+    } else {
+      const double* const own = exponents + first_exponent;
+      LongPoint point{values + start, size, own + 1, heads, own[0]};
+      Shape::project(point, search);
+    }
+    return search.root;
   }
 };
 
-/// The root-search cones of one kind, as a range of ConeRoutes::solo.
+/// Root-search cones of one kind, all short or none, as a range of ConeRoutes::solo.
 struct SoloBatch {
   ConeKind kind;
+  bool is_short;
   std::int32_t begin;
   std::int32_t end;
 };
@@ -39,8 +60,8 @@ struct SemidefiniteBlock {
 struct ConeRoutes {
   std::vector<Cone> second_order;
   std::vector<SoloCone> solo;
-  std::vector<SoloBatch> solo_batches;  ///< None is empty.
-  std::vector<double> exponents;
+  std::vector<SoloBatch> solo_batches;          ///< None is empty.
+  std::vector<double> exponents;                ///< It begins with zeros, for the cones with no weights.
   std::vector<SemidefiniteBlock> semidefinite;  ///< By decreasing order.
 };
 

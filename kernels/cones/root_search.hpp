@@ -2,22 +2,52 @@
 #pragma once
 
 #include <cmath>
+#include <concepts>
 
-#include "kernels/cones/team.hpp"
+#include "kernels/cones/elementary.hpp"
 
 namespace halcone::kernels {
 
-/// A cone's weights, which are positive and sum to 1. Empty for a cone that takes none.
-struct Exponents {
-  const double* data;
-  int count;
+/// A cone's entries in memory. Each of the first few, the heads, has an exponent α; the rest are the tail.
+struct LongPoint {
+  double* entries;
+  int size;
+  const double* exponents;
+  int heads;
+  double entropy;  ///< −Σαᵢ ln αᵢ
+
+  HALCONE_HOST_DEVICE double& operator[](int i) const { return entries[i]; }
+
+  /// Calls `f(entry, exponent)`.
+  template <class F>
+  HALCONE_HOST_DEVICE void for_each_head(const F& f) const {
+    for (int i = 0; i < heads; ++i) f(entries[i], exponents[i]);
+  }
+
+  template <class F>
+  HALCONE_HOST_DEVICE void for_each_in_tail(const F& f) const {
+    for (int i = heads; i < size; ++i) f(entries[i]);
+  }
 };
 
-/// `project(v, exponents, root)` replaces `v` by its nearest point in the cone. `root` is the cone's to keep
-/// from one call to the next; it starts as 0 and may affect the result only by rounding.
-template <class Shape>
-concept RootSearchCone = requires(ConeView v, Exponents exponents, double& root) {
-  Shape::project(v, exponents, root);
+/// The same for the usual cone of three entries, two of them heads if it has weights, held in registers.
+struct ShortPoint {
+  double entries[3];
+  double exponents[2];
+  double entropy;
+
+  HALCONE_HOST_DEVICE double& operator[](int i) { return entries[i]; }
+
+  template <class F>
+  HALCONE_HOST_DEVICE void for_each_head(const F& f) {
+    f(entries[0], exponents[0]);
+    f(entries[1], exponents[1]);
+  }
+
+  template <class F>
+  HALCONE_HOST_DEVICE void for_each_in_tail(const F& f) {
+    f(entries[2]);
+  }
 };
 
 /// A function and its first two derivatives at one point.
@@ -27,60 +57,82 @@ struct Sample {
   double curvature;
 };
 
-/// Gives `low` for a NaN. Comparisons, because on the CPU fmin and fmax are library calls.
-HALCONE_HOST_DEVICE inline double clamp_between(double x, double low, double high) {
-  const double raised = x > low ? x : low;
-  return raised < high ? raised : high;
-}
-
-/// A power of two that brings `largest` to where products of a few such numbers stay normal.
-HALCONE_HOST_DEVICE inline double moderating_scale(double largest) {
-  if (largest > 0x1p-200 && largest < 0x1p200) return 1.0;
-  return std::ldexp(1.0, -static_cast<int>(clamp_between(std::logb(largest), -1000.0, 1000.0)));
-}
-
-/// Halves an interval on the scale of ln(1 + |x|), so that a very wide one closes as fast as a narrow one.
-HALCONE_HOST_DEVICE inline double split_interval(double low, double high) {
-  if (low < 0.0 && high > 0.0) return 0.0;
-  return std::copysign(std::sqrt((1.0 + std::fabs(low)) * (1.0 + std::fabs(high))) - 1.0, low + high);
-}
-
-/// Where `f` crosses from negative to positive in [low, high], or the end beyond which it does. A value
-/// within `noise` of 0 counts as 0. Near the root the derivatives of `f` must be of the size of its slope or
-/// smaller.
-///
-/// Halley's steps are taken while they shrink, and the bracket is halved otherwise.
-template <class F>
-HALCONE_HOST_DEVICE double find_root(const F& f, double low, double high, double guess, double noise) {
-  constexpr int halley_steps = 32;
-  constexpr int bisections = 64;
-  // The error after a step is about the cube of the step, so one this short needs no further look.
-  constexpr double last_step = 2e-6;
-
-  double x = clamp_between(guess, low, high);
+/// Closes in on where a function crosses from negative to positive in [low, high], or on the end beyond which
+/// it does. Halley's steps are taken while they shrink, and the bracket is halved otherwise.
+struct RootBracket {
+  double low;
+  double high;
+  double x;      ///< Where to look next or, once `found`, the answer.
+  double noise;  ///< A value this small counts as 0.
+  bool found = false;
   double last_move = HUGE_VAL;
   double earlier_move = HUGE_VAL;
-  for (int step = 0; step < halley_steps + bisections; ++step) {
-    const Sample at = f(x);
-    if (!(std::fabs(at.value) > noise)) return x;
+
+  /// Takes in the function at `x`. Near the root its derivatives must not be much larger than its slope.
+  HALCONE_HOST_DEVICE void advance(const Sample& at, bool bisect) {
+    // The error after a step is about the cube of the step, so one this short needs no further look.
+    constexpr double last_step = 2e-6;
     low = at.value < 0.0 ? x : low;
     high = at.value < 0.0 ? high : x;
-
     const double reach = 1.0 + std::fabs(x);
     const double divisor = at.slope * at.slope - 0.5 * at.value * at.curvature;
-    double next = clamp_between(x - at.value * at.slope / divisor, low, high);
-    if (std::fabs(at.value) <= last_step * reach * at.slope && divisor > 0.0) return next;
-    if (high - low <= 0x1p-50 * reach) break;
+    const double halley = clamp_between(x - at.value * at.slope / divisor, low, high);
+    const double move = std::fabs(halley - x);
 
-    const double move = std::fabs(next - x);
-    if (step >= halley_steps || !(move > 0.25 * last_step && move < 0.5 * earlier_move)) {
-      next = split_interval(low, high);
-    }
+    const bool stay = !(std::fabs(at.value) > noise) | (high - low <= 0x1p-50 * reach);
+    const bool close = (std::fabs(at.value) <= last_step * reach * at.slope) & (divisor > 0.0);
+    const bool promising = !bisect & (move > 0.25 * last_step) & (move < 0.5 * earlier_move);
+    const double next = stay ? x : close | promising ? halley : middle();
+    found = stay | close;
     earlier_move = last_move;
     last_move = std::fabs(next - x);
     x = next;
   }
-  return low;
-}
+
+  /// On the scale of ln(1 + |x|), so that a very wide bracket closes as fast as a narrow one.
+  HALCONE_HOST_DEVICE double middle() const {
+    if (low < 0.0 && high > 0.0) return 0.0;
+    return std::copysign(std::sqrt((1.0 + std::fabs(low)) * (1.0 + std::fabs(high))) - 1.0, low + high);
+  }
+};
+
+/// Finds the root of `f`, starting from the last one, in a bounded number of steps.
+struct FullSearch {
+  double root = 0.0;
+
+  template <class F>
+  HALCONE_HOST_DEVICE double operator()(const F& f, double low, double high, double noise) {
+    constexpr int halley_steps = 32;
+    constexpr int bisections = 64;
+    RootBracket bracket{low, high, clamp_between(root, low, high), noise};
+    for (int step = 0; step < halley_steps + bisections && !bracket.found; ++step) {
+      bracket.advance(f(bracket.x), step >= halley_steps);
+    }
+    return root = bracket.x;
+  }
+};
+
+/// Just two steps, which nearly always suffice in a solve and which a CPU can take for many cones at once.
+struct QuickSearch {
+  double root = 0.0;
+  double unfinished = 0.0;  ///< 1 if it did not find the root. A bool here would stop GCC from vectorising.
+
+  template <class F>
+  HALCONE_HOST_DEVICE double operator()(const F& f, double low, double high, double noise) {
+    RootBracket bracket{low, high, clamp_between(root, low, high), noise};
+    bracket.advance(f(bracket.x), false);
+    bracket.advance(f(bracket.x), false);
+    unfinished = bracket.found ? 0.0 : 1.0;
+    return root = bracket.x;
+  }
+};
+
+/// The base of a shape whose `project(point, search)` replaces `point` by its nearest point in the cone. That
+/// must take either kind of point and of search, and call `search` at most once. With no loops or library
+/// calls of its own it is vectorised on the CPU.
+struct ProjectedBySearch {};
+
+template <class Shape>
+concept RootSearchCone = std::derived_from<Shape, ProjectedBySearch>;
 
 }  // namespace halcone::kernels

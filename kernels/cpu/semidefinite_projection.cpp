@@ -7,7 +7,7 @@
 #include <numbers>
 #include <vector>
 
-#include "kernels/cones/root_search.hpp"
+#include "kernels/cones/elementary.hpp"
 #include "kernels/cones/semidefinite.hpp"
 #include "kernels/cpu/dispatch.hpp"
 #include "kernels/cpu/tridiagonal.hpp"
@@ -103,8 +103,8 @@ void SemidefiniteProjection::project(double* packed, int order) {
   }
   const double largest = entries.lpNorm<Eigen::Infinity>();
   if (largest == 0.0) return;
-  const double scale = moderating_scale(largest);
-  work_->reduce(packed, order, scale);
+  const UnitScale scale(largest);
+  work_->reduce(packed, order, scale.down);
 
   Tridiagonal& tridiagonal = work_->tridiagonal;
   const int negatives = order - tridiagonal.count_above(-tridiagonal.noise());
@@ -112,11 +112,11 @@ void SemidefiniteProjection::project(double* packed, int order) {
   const int positives = tridiagonal.count_above(tridiagonal.noise());
   if (negatives < positives && tridiagonal.count_above(least_share_for_complement * tridiagonal.norm()) > 0) {
     tridiagonal.negate();
-    work_->add_positive_part(negatives, order, 1.0 / scale, packed);
+    work_->add_positive_part(negatives, order, scale.up, packed);
     return;
   }
   entries.setZero();
-  if (positives > 0) work_->add_positive_part(positives, order, 1.0 / scale, packed);
+  if (positives > 0) work_->add_positive_part(positives, order, scale.up, packed);
 }
 
 }  // namespace halcone::kernels

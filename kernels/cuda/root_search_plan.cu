@@ -8,16 +8,14 @@ namespace {
 /// Small, so that a few thousand cones spread over the whole device.
 constexpr int threads_per_block = 64;
 
-template <class Shape>
+template <class Shape, bool Short>
 __global__ void __launch_bounds__(threads_per_block)
     project_solo_cones(const SoloCone* __restrict__ cones, unsigned count, double* __restrict__ values,
                        const double* __restrict__ exponents, double* __restrict__ roots) {
   const unsigned i = blockIdx.x * threads_per_block + threadIdx.x;
   if (i >= count) return;
   const SoloCone cone = cones[i];
-  double root = roots[i];
-  cone.project<Shape>(values, exponents, root);
-  roots[i] = root;
+  roots[i] = cone.project<Shape, Short>(values, exponents, roots[i]);
 }
 
 }  // namespace
@@ -33,8 +31,10 @@ void CudaRootSearchPlan::project(double* values, cudaStream_t stream) {
     const unsigned count = batch.end - batch.begin;
     const unsigned blocks = (count + threads_per_block - 1) / threads_per_block;
     with_root_search_shape(batch.kind, [&](auto shape) {
-      project_solo_cones<decltype(shape)><<<blocks, threads_per_block, 0, stream>>>(
-          cones_.data() + batch.begin, count, values, exponents_.data(), roots_.data() + batch.begin);
+      using Shape = decltype(shape);
+      const auto kernel = batch.is_short ? project_solo_cones<Shape, true> : project_solo_cones<Shape, false>;
+      kernel<<<blocks, threads_per_block, 0, stream>>>(cones_.data() + batch.begin, count, values,
+                                                       exponents_.data(), roots_.data() + batch.begin);
     });
     check_launch("projecting by root search");
   }

@@ -9,6 +9,8 @@
 #include <sstream>
 #include <string>
 
+#include <halcone/kernels/projection.hpp>
+
 #include "kernels/layout.hpp"
 #include "tests/kernels/cone_membership.hpp"
 #include "tests/support/test.hpp"
@@ -193,6 +195,7 @@ void check_moreau(const MakeProjector& make, const ConeLayout& layout) {
            each(-12, 12, [&](int i, double factor) { return normal[i] * factor; }),
            each(0, 1, [&](int i, double) { return std::copysign(power_of_ten(random, -12, 12), normal[i]); }),
            each(0, 1, [&](int i, double) { return normal[i] * power_of_ten(random, -2, 2); }),
+           each(0, 1, [&](int i, double) { return normal[i] * power_of_ten(random, -200, 200); }),
            each(0, 1, [&](int i, double) { return std::trunc(normal[i]); }),
        }) {
     const Decomposer::Parts parts = decomposer.split(point);
@@ -266,6 +269,17 @@ void check_non_finite(const MakeProjector& make, const ConeLayout& layout) {
   }
 }
 
+void check_against_cpu(const MakeProjector& make, const ConeLayout& layout) {
+  const AnyProjector projector = make(layout);
+  kernels::CpuProjector cpu(layout.cones, layout.weights);
+  for (const unsigned seed : {11U, 12U}) {
+    const Vector point = random_point(layout, seed);
+    Vector expected = point;
+    cpu.project(expected.data());
+    require_close(layout.cones, point, projector.project(point), expected);
+  }
+}
+
 void check_known_projections(const MakeProjector& make) {
   const auto check = [&](ConeKind kind, const Vector& weights, const Vector& point, const Vector& expected) {
     const ConeLayout layout{{{kind, 0, static_cast<int>(point.size()), weights.empty() ? -1 : 0}},
@@ -281,6 +295,7 @@ void check_known_projections(const MakeProjector& make) {
   check(ConeKind::power, {1, 3}, {0, -2, 5}, {1, 1, 1});
   check(ConeKind::dual_power, {1, 3}, {0, 2, 5}, {1, 3, 4});
   check(ConeKind::semidefinite, {}, {1, 3 * root2, 0, 1, 0, 5}, {2, 2 * root2, 0, 2, 0, 5});
+  check(ConeKind::semidefinite, {}, {1, 3 * root2, 1}, {2, 2 * root2, 2});
 }
 
 }  // namespace halcone::test

@@ -51,6 +51,9 @@ void check_warm_starts(const MakeProjector& make, const ConeLayout& layout, int 
 /// A NaN or an infinity touches neither another cone nor a later call.
 void check_non_finite(const MakeProjector& make, const ConeLayout& layout);
 
+/// Two calls, the second warm, give what a CpuProjector does.
+void check_against_cpu(const MakeProjector& make, const ConeLayout& layout);
+
 /// The examples of docs/cones.md.
 void check_known_projections(const MakeProjector& make);
 

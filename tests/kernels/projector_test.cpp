@@ -5,6 +5,7 @@
 #include <halcone/kernels/projection.hpp>
 
 #include "kernels/cones/root_search.hpp"
+#include "kernels/cones/team.hpp"
 #include "kernels/layout.hpp"
 #include "tests/kernels/cone_properties.hpp"
 #include "tests/support/test.hpp"
@@ -69,12 +70,28 @@ TEST_CASE("a root search takes one look from a good guess, and few from none") {
     ++looks;
     return kernels::Sample{std::exp(x) - 2.0, std::exp(x), std::exp(x)};
   };
-  CHECK(kernels::find_root(f, -1e17, 700.0, std::log(2.0) + 1e-6, 0.0) ==
-        Approx(std::log(2.0)).epsilon(1e-15));
+  using kernels::FullSearch;
+  CHECK(FullSearch{std::log(2.0) + 1e-6}(f, -1e17, 700.0, 0.0) == Approx(std::log(2.0)).epsilon(1e-15));
   CHECK(looks == 1);
-  CHECK(kernels::find_root(f, -1e17, 700.0, 300.0, 0.0) == Approx(std::log(2.0)).epsilon(1e-15));
+  CHECK(FullSearch{300.0}(f, -1e17, 700.0, 0.0) == Approx(std::log(2.0)).epsilon(1e-15));
   CHECK(looks < 12);
-  CHECK(kernels::find_root(f, 1.0, 5.0, 3.0, 0.0) == 1.0);
+  CHECK(FullSearch{3.0}(f, 1.0, 5.0, 0.0) == 1.0);
+}
+
+TEST_CASE("the vectorisable exponential and logarithm match the library's") {
+  double worst = 0.0;
+  const auto compare = [&](double value, long double exact) {
+    worst = kernels::Largest{}(worst, static_cast<double>(std::fabs(value / exact - 1)));
+  };
+  for (int i = 0; i < 20000; ++i) {
+    const double x = -299.99 + 0.0499 * i;
+    compare(kernels::plain_exp(x), std::exp(static_cast<long double>(x)));
+    const double above = std::exp(x);
+    const double below = std::exp(i % 2 == 0 ? -x : x + std::sin(i));
+    compare(kernels::log_ratio(above, below), std::log(static_cast<long double>(above) / below));
+  }
+  CHECK(worst < 2e-15);
+  CHECK(kernels::plain_exp(-1e17) == 0.0);
 }
 
 TEST_CASE("a bad layout is refused with the cone and the cause") {

@@ -1,3 +1,5 @@
+// Cases tagged [thorough] launch the same kernels as the rest thousands of times; leave them out under a
+// sanitizer.
 #include <memory>
 
 #include <halcone/kernels/projection.hpp>
@@ -52,18 +54,31 @@ TEST_CASE("the GPU gives the documented projections", "[gpu]") {
   check_known_projections(on_gpu);
 }
 
-TEST_CASE("exponential and power cones meet Moreau's conditions on the GPU", "[gpu]") {
+TEST_CASE("every way of projecting on the GPU agrees with the CPU", "[gpu]") {
+  SKIP_WITHOUT_GPU();
+  ConeLayout layout = mixed_layout(3);
+  layout.add(ConeKind::power, 3, 70, {1.0, 2.0});
+  layout.add(ConeKind::dual_power, 3, 70, {3.0, 1.0});
+  for (const int order : {33, 65, 70}) layout.add_semidefinite(order, 1);
+  check_against_cpu(on_gpu, layout);
+
+  ConeLayout one_block;
+  one_block.add_semidefinite(20, 1);
+  check_against_cpu(by_cusolver, one_block);
+}
+
+TEST_CASE("exponential and power cones meet Moreau's conditions on the GPU", "[gpu][thorough]") {
   SKIP_WITHOUT_GPU();
   check_moreau(on_gpu, exponential_layout(5000));
   check_moreau(on_gpu, power_layout(300));
 }
 
-TEST_CASE("a mix of cones is projected on the GPU", "[gpu]") {
+TEST_CASE("a mix of cones is projected on the GPU", "[gpu][thorough]") {
   SKIP_WITHOUT_GPU();
   check_every_property(on_gpu, mixed_layout(10), 70);
 }
 
-TEST_CASE("small semidefinite blocks are projected on the GPU", "[gpu]") {
+TEST_CASE("small semidefinite blocks are projected on the GPU", "[gpu][thorough]") {
   SKIP_WITHOUT_GPU();
   ConeLayout layout;
   for (const int order : {1, 2, 3, 4, 5, 9}) layout.add_semidefinite(order, 30);
@@ -71,14 +86,18 @@ TEST_CASE("small semidefinite blocks are projected on the GPU", "[gpu]") {
   check_every_property(on_gpu, layout, 4);
 }
 
-TEST_CASE("large semidefinite blocks are projected by matrix products", "[gpu]") {
+TEST_CASE("large semidefinite blocks are projected by matrix products", "[gpu][thorough]") {
   SKIP_WITHOUT_GPU();
   ConeLayout layout;
   for (const int order : {65, 128, 70}) layout.add_semidefinite(order, 1);
   check_every_property(on_gpu, layout, 2);
+
+  ConeLayout several_batches;
+  for (const int order : {200, 300, 250, 66}) several_batches.add_semidefinite(order, 2);
+  check_against_cpu(on_gpu, several_batches);
 }
 
-TEST_CASE("the largest semidefinite blocks are projected by cuSOLVER", "[gpu]") {
+TEST_CASE("the largest semidefinite blocks are projected by cuSOLVER", "[gpu][thorough]") {
   SKIP_WITHOUT_GPU();
   ConeLayout layout;
   for (const int order : {9, 40}) layout.add_semidefinite(order, 1);
@@ -87,8 +106,8 @@ TEST_CASE("the largest semidefinite blocks are projected by cuSOLVER", "[gpu]") 
 
 TEST_CASE("a captured projection repeats a direct one", "[gpu]") {
   SKIP_WITHOUT_GPU();
-  ConeLayout layout = mixed_layout(5);
-  for (const int order : {40, 70, 128}) layout.add_semidefinite(order, 1);
+  ConeLayout layout = mixed_layout(1);
+  for (const int order : {33, 70}) layout.add_semidefinite(order, 1);
   CudaProjector projector(layout.cones, layout.weights);
   REQUIRE(projector.capturable());
   const std::vector<double> point = random_point(layout, 1);

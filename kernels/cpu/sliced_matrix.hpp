@@ -5,7 +5,9 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <vector>
 
@@ -87,17 +89,50 @@ class SlicedMatrix {
   }
 
   template <class Reduction, class Value>
+  static std::array<double, lanes> reduce_lanes(Reduction /*kind*/, std::int32_t depth, const std::int32_t* index,
+                                                const Value* value, const double* x) {
+    std::array<double, lanes> partial{};
+    for (std::int32_t level = 0; level < depth; ++level, index += lanes, value += lanes) {
+      for (int lane = 0; lane < lanes; ++lane) {
+        partial[lane] = Reduction::combine(partial[lane], Reduction::term(value[lane], x[index[lane]]));
+      }
+    }
+    return partial;
+  }
+
+  /// The product is bound by its loads. Taking indices two at a time and values four at a time halves them, and
+  /// beats the gather instructions.
+  template <class Value>
+  static std::array<double, lanes> reduce_lanes(Product /*kind*/, std::int32_t depth, const std::int32_t* index,
+                                                const Value* value, const double* x) {
+    static_assert(std::endian::native == std::endian::little);
+    using Four = double __attribute__((vector_size(4 * sizeof(double))));
+    const auto add_four = [&](Four& sums, int lane) {
+      std::uint64_t low = 0;
+      std::uint64_t high = 0;
+      std::memcpy(&low, index + lane, sizeof low);
+      std::memcpy(&high, index + lane + 2, sizeof high);
+      sums += Four{value[lane], value[lane + 1], value[lane + 2], value[lane + 3]} *
+              Four{x[low & 0xFFFFFFFF], x[low >> 32], x[high & 0xFFFFFFFF], x[high >> 32]};
+    };
+    Four first{};
+    Four second{};
+    for (std::int32_t level = 0; level < depth; ++level, index += lanes, value += lanes) {
+      add_four(first, 0);
+      add_four(second, 4);
+    }
+    return {first[0], first[1], first[2], first[3], second[0], second[1], second[2], second[3]};
+  }
+
+  template <class Reduction, class Value>
   void reduce_slices(std::size_t tile, const Value* values, const double* x, double* sums) const {
     const std::int32_t* index = indices_.data() + starts_[tile].entry;
     const Value* value = values + starts_[tile].entry;
     for (std::int64_t s = starts_[tile].slice; s < starts_[tile + 1].slice; ++s) {
       const Slice& slice = slices_[s];
-      std::array<double, lanes> partial{};
-      for (std::int32_t level = 0; level < slice.depth; ++level, index += lanes, value += lanes) {
-        for (int lane = 0; lane < lanes; ++lane) {
-          partial[lane] = Reduction::combine(partial[lane], Reduction::term(value[lane], x[index[lane]]));
-        }
-      }
+      const std::array<double, lanes> partial = reduce_lanes(Reduction{}, slice.depth, index, value, x);
+      index += std::int64_t{slice.depth} * lanes;
+      value += std::int64_t{slice.depth} * lanes;
       if (slice.one_row) {
         double total = partial[0];
         for (int lane = 1; lane < lanes; ++lane) total = Reduction::combine(total, partial[lane]);
@@ -109,13 +144,15 @@ class SlicedMatrix {
   }
 
   /// Stores the outcome for rows [first, first + count), whose next points `next_point(entry, local)` gives.
+  /// Both functors are copies, so that the compiler knows that no store changes them.
   template <bool Record, class Step, class Next>
-  static void finish_rows(const Step step, double weight, int first, int count, const Next& next_point) {
+  static void finish_rows(const Step step, double weight, int first, int count, const Next next_point) {
     double* state = step.state + first;
 #pragma omp simd
     for (int i = 0; i < count; ++i) finish_row<Record>(step, weight, state, first, i, next_point);
   }
 
+  // A vector loop's body is a function of its own, or OpenMP would keep its local structs in memory.
   template <bool Record, class Step, class Next>
   static void finish_row(const Step& step, double weight, double* state, int first, int i, const Next& next_point) {
     const auto entry = step.load(first, i);
@@ -142,7 +179,7 @@ class SlicedMatrix {
         double* sums = buffer.data() + (first - tile.first_row);
         if (role == Role::box) {
           return finish_rows<Record>(step, weight, first, count,
-                                     [&](const auto& entry, int i) { return step.boxed(entry, weight, sums[i]); });
+                                     [=](const auto& entry, int i) { return Step::boxed(entry, weight, sums[i]); });
         }
         start_projection(step, weight, first, count, sums, role == Role::fused ? sums : deferred_.data() + first);
       });
@@ -159,7 +196,12 @@ class SlicedMatrix {
   template <class Step>
   static void start_projection(const Step step, double weight, int first, int count, const double* sums, double* out) {
 #pragma omp simd
-    for (int i = 0; i < count; ++i) out[i] = step.before_projection(step.load(first, i), weight, sums[i]);
+    for (int i = 0; i < count; ++i) out[i] = start_row(step, weight, first, i, sums[i]);
+  }
+
+  template <class Step>
+  static double start_row(const Step& step, double weight, int first, int i, double sum) {
+    return step.before_projection(step.load(first, i), weight, sum);
   }
 
   template <bool Record, class Step>
@@ -168,7 +210,7 @@ class SlicedMatrix {
       if (role != wanted) return;
       const double* projected = tile_values + (first - tiling_.tiles[tile].first_row);
       finish_rows<Record>(step, weight, first, count,
-                          [&](const auto& entry, int i) { return step.after_projection(entry, projected[i]); });
+                          [=](const auto& entry, int i) { return Step::after_projection(entry, projected[i]); });
     });
   }
 

@@ -78,14 +78,14 @@ HALCONE_HOST_DEVICE inline double read_fresh(const double* pointer) {
 template <class T>
 struct CompactView {
   const T* data = nullptr;
-  bool uniform = false;
+  int stride = 1;  ///< 0 if every entry is `value`
   T value{};
 
   HALCONE_HOST_DEVICE T operator()(int first, int local = 0) const {
 #ifdef __CUDA_ARCH__
-    return uniform ? value : read_once(data + first + local);
+    return stride == 0 ? value : read_once(data + first + local);
 #else
-    return (data + (uniform ? 0 : first))[local];
+    return (data + first * stride)[local];
 #endif
   }
 };

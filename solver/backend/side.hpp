@@ -31,7 +31,7 @@ class Compact {
         array_(uniform_ ? executor.template upload<T>(std::vector<T>(kernels::most_tile_rows, value_))
                         : executor.template upload<T>(values)) {}
 
-  kernels::CompactView<T> view() const { return {array_.data(), uniform_, value_}; }
+  kernels::CompactView<T> view() const { return {array_.data(), uniform_ ? 0 : 1, value_}; }
 
  private:
   bool uniform_ = true;

@@ -51,9 +51,13 @@ struct StepEntry {
   double anchor;
   double step;
   Interval bounds;
+  double cost = 0;     ///< of a variable
+  double damping = 1;  ///< of a variable's step, by its own square in the objective
 };
 
 struct SideStep : SideView {
+  using Entry = StepEntry;
+
   const Schedule* schedule;
   bool recording;
 
@@ -76,16 +80,13 @@ template <bool Curved>
 struct PrimalStep : SideStep {
   kernels::CompactView<double> cost, curvature;
 
-  struct Entry : StepEntry {
-    double cost;
-    double damping;
-  };
-
   HALCONE_HOST_DEVICE double weight(int offset) const { return schedule->weight_after(offset - 1); }
 
   HALCONE_HOST_DEVICE Entry load(int first, int local) const {
-    const StepEntry entry = load_entry(first, local, schedule->steps.primal);
-    return {entry, cost(first, local), Curved ? 1 / (1 + entry.step * curvature(first, local)) : 1};
+    Entry entry = load_entry(first, local, schedule->steps.primal);
+    entry.cost = cost(first, local);
+    if (Curved) entry.damping = 1 / (1 + entry.step * curvature(first, local));
+    return entry;
   }
 
   HALCONE_HOST_DEVICE static double point(const Entry& entry, double weight) {
@@ -114,8 +115,6 @@ struct PrimalStep : SideStep {
 
 /// The cones that this step's sweep projects onto are the duals of the rows' cones.
 struct DualStep : SideStep {
-  using Entry = StepEntry;
-
   HALCONE_HOST_DEVICE double weight(int offset) const { return schedule->weight_after(offset); }
 
   HALCONE_HOST_DEVICE Entry load(int first, int local) const {

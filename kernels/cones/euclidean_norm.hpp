@@ -12,12 +12,14 @@ namespace halcone::kernels {
 template <class SumOfSquares>
 HALCONE_HOST_DEVICE double guarded_root(const SumOfSquares& sum_of_squares, double weight = 1.0) {
   const double plain = sum_of_squares(1.0);
-  if (plain > 0x1p-900 && plain < 0x1p1000) return std::sqrt(weight * plain);
+  const bool tiny = plain < 0x1p-900;
+  const bool huge = plain > 0x1p1000;
 
-  // The largest entry is now known to be below 2⁻⁴⁵⁰ or above 2⁴⁸⁴, so one fixed power of two brings the
+  // In those cases the largest entry is below 2⁻⁴⁵⁰ or above 2⁴⁸⁴, so one fixed power of two brings the
   // squares that matter into range, exactly and with no pass to find that entry.
-  const bool tiny = plain < 1.0;
-  return std::sqrt(weight * sum_of_squares(tiny ? 0x1p600 : 0x1p-600)) * (tiny ? 0x1p-600 : 0x1p600);
+  const double scale = tiny ? 0x1p600 : huge ? 0x1p-600 : 1.0;
+  const double squares = tiny || huge ? sum_of_squares(scale) : plain;
+  return std::sqrt(weight * squares) * (tiny ? 0x1p-600 : huge ? 0x1p600 : 1.0);
 }
 
 HALCONE_HOST_DEVICE inline double square(double x) { return x * x; }

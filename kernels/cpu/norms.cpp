@@ -8,18 +8,30 @@
 
 namespace halcone::kernels {
 
+namespace {
+
+template <class T>
+void compute_batch(SegmentNorm norm, std::span<const HeadedSegment> segments, SegmentSchedule::Batch batch,
+                   const T* values, T* results) {
+  for (int index = batch.begin; index < batch.end; ++index) {
+    const HeadedSegment segment = segments[index];
+    results[index] = static_cast<T>(with_team_for(segment.size, [&](const auto& team) {
+      return segment_norm(team, norm, values + segment.start, segment.size, segment.size);
+    }));
+  }
+}
+
+}  // namespace
+
 struct CpuNorms::Plan {
   SegmentSchedule schedule;
   std::vector<double> shares = std::vector<double>(schedule.piece_count());
 
   template <class T>
   void compute(SegmentNorm norm, const T* values, T* results) {
+    const std::span<const HeadedSegment> segments = schedule.segments();
     schedule.for_each(
-        [=](int index, const HeadedSegment& segment) {
-          results[index] = static_cast<T>(with_team_for(segment.size, [&](const auto& team) {
-            return segment_norm(team, norm, values + segment.start, segment.size, segment.size);
-          }));
-        },
+        [&](const SegmentSchedule::Batch& batch) { compute_batch(norm, segments, batch, values, results); },
         [&](int index, const SegmentSchedule::Piece& piece) {
           shares[index] =
               segment_norm(VectorTeam{}, norm, values + piece.start, piece.size, piece.whole_size);

@@ -9,6 +9,11 @@ namespace {
 constexpr int task_entries = 16384;
 constexpr int entries_per_root = 16;  // What a segment costs besides its entries.
 
+bool continues(const HeadedSegment& previous, const HeadedSegment& next) {
+  return next.start == previous.start + previous.size && next.size == previous.size &&
+         next.heads == previous.heads;
+}
+
 }  // namespace
 
 SegmentSchedule::SegmentSchedule(std::vector<HeadedSegment> segments, int threads)
@@ -18,8 +23,10 @@ SegmentSchedule::SegmentSchedule(std::vector<HeadedSegment> segments, int thread
     const HeadedSegment& segment = segments_[index];
     if (segment.size <= task_entries) {
       if (room <= 0) {
-        batches_.push_back({index, index});
+        batches_.push_back({index, index, true});
         room = task_entries;
+      } else if (!continues(segments_[index - 1], segment)) {
+        batches_.back().regular = false;
       }
       ++batches_.back().end;
       room -= segment.size + entries_per_root;

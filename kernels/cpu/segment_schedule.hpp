@@ -12,6 +12,13 @@ namespace halcone::kernels {
 /// depend on the layout alone, so results do not depend on the number of threads.
 class SegmentSchedule {
  public:
+  /// Short segments, by their indices.
+  struct Batch {
+    int begin;
+    int end;
+    bool regular;  ///< They are all alike, with no gaps between them.
+  };
+
   /// A stretch of a long segment's tail.
   struct Piece {
     int start;
@@ -31,14 +38,13 @@ class SegmentSchedule {
   std::span<const LongSegment> long_segments() const { return long_segments_; }
   std::size_t piece_count() const { return pieces_.size(); }
 
-  /// Calls `on_short(index, segment)` for each short segment and `on_piece(index, piece)` for each piece.
-  template <class OnShort, class OnPiece>
-  void for_each(const OnShort& on_short, const OnPiece& on_piece) const {
+  /// Calls `on_batch(batch)` for each batch and `on_piece(index, piece)` for each piece.
+  template <class OnBatch, class OnPiece>
+  void for_each(const OnBatch& on_batch, const OnPiece& on_piece) const {
     const int pieces = static_cast<int>(pieces_.size());
     run(pieces + static_cast<int>(batches_.size()), [&](int task) {
       if (task < pieces) return on_piece(task, pieces_[task]);
-      const Batch batch = batches_[task - pieces];
-      for (int index = batch.begin; index < batch.end; ++index) on_short(index, segments_[index]);
+      on_batch(batches_[task - pieces]);
     });
   }
 
@@ -48,11 +54,6 @@ class SegmentSchedule {
   }
 
  private:
-  struct Batch {
-    int begin;
-    int end;
-  };
-
   // With fewer tasks than this, waking the threads costs more than they save.
   static constexpr int parallel_tasks = 8;
 

@@ -7,9 +7,6 @@ namespace halcone::kernels {
 /// One thread's vector lanes as a team, for use inside `run_vectorised`. The number of running totals is
 /// fixed, so the order of a sum does not depend on the instruction set.
 struct VectorTeam : TeamReductions<VectorTeam> {
-  /// Below this many entries a SoloTeam is faster.
-  static constexpr int worthwhile_size = 16;
-
   template <class F, class Combine>
   double reduce(int begin, int end, const F& f, Combine combine) const {
     double totals[width];
@@ -48,10 +45,33 @@ struct VectorTeam : TeamReductions<VectorTeam> {
   }
 };
 
+/// One thread on a range too short for vectors. The bound stops the compiler from setting them up anyway.
+struct ShortTeam : TeamReductions<ShortTeam> {
+  static constexpr int longest = 15;
+
+  template <class F>
+  void for_each(int begin, int end, const F& f) const {
+#pragma GCC unroll 15
+    for (int k = 0; k < longest; ++k) {
+      if (begin + k >= end) return;
+      f(begin + k);
+    }
+  }
+
+  template <class F, class Combine>
+  double reduce(int begin, int end, const F& f, Combine combine) const {
+    double total = Combine::identity;
+    for_each(begin, end, [&](int i) { total = combine(total, static_cast<double>(f(i))); });
+    return total;
+  }
+
+  void sync() const {}
+};
+
 /// Calls `work` with the faster team for `size` entries.
 template <class Work>
 auto with_team_for(int size, const Work& work) {
-  return size < VectorTeam::worthwhile_size ? work(SoloTeam{}) : work(VectorTeam{});
+  return size <= ShortTeam::longest ? work(ShortTeam{}) : work(VectorTeam{});
 }
 
 }  // namespace halcone::kernels

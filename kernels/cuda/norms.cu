@@ -10,24 +10,23 @@ template <class T>
 __global__ void __launch_bounds__(task_threads, tasks_per_multiprocessor)
     take_norms(TaskList list, SegmentNorm norm, const T* values, T* results) {
   const Task task = list.tasks[blockIdx.x];
-  const Staged<T> staged = start_staging(list, task, values);
   const auto store = [&](const auto& team, int index, double result) {
     if (team.rank() == 0) results[index] = static_cast<T>(result);
   };
-  const TaskTeam block;
 
-  if (task.job == Job::measure_piece) {
-    const LongSegment whole = list.long_segments[task.owner];
-    finish_staging();
-    const double share = segment_norm(block, norm, staged.entries, task.size, whole.segment.size);
+  if (task.streamed()) {
+    const LongSegment whole = task.job == Job::measure_piece ? list.long_segments[task.owner]
+                                                             : LongSegment{.segment = {.size = task.size}};
+    const double share = segment_norm(StreamingTeam<T>{}, norm, ZeroPadded<T>{values + task.start, task.size},
+                                      task.size, whole.segment.size);
+    if (task.job == Job::whole_norm) return store(TaskTeam{}, task.owner, share);
     if (!report_share(list, task, share, whole.pieces, whole.pieces - 1)) return;
-    return store(block, whole.index, join_pieces(block, norm, list.shares + whole.first_slot, whole.pieces));
+    return store(TaskTeam{}, whole.index,
+                 join_pieces(StreamingTeam<double>{}, norm, shares_of(list, whole), whole.pieces));
   }
 
+  const Staged<T> staged = start_staging(list, task, values);
   finish_staging();
-  if (task.job == Job::whole) {
-    return store(block, task.owner, segment_norm(block, norm, staged.entries, task.size, task.size));
-  }
   for_each_member(task, staged.table, [&](const auto& team, int position, TileMember member) {
     store(team, task.owner + position,
           segment_norm(team, norm, staged.entries + member.offset(), member.size(), member.size()));

@@ -47,25 +47,24 @@ __device__ void project_whole(const Task& task, const double* entries, double* t
 
 // A long cone's counter goes up once for each piece measured, once when its step is known, and once for each
 // piece shrunk, the last of which returns it to zero.
-__device__ unsigned last_count(unsigned pieces) { return 2 * pieces; }
+__device__ unsigned last_count(const LongSegment& cone) { return cone.pieces + cone.shrinks; }
 
-__device__ void measure_piece(const TaskList& list, const Task& task, const double* entries, double* values,
-                              double* shrinks) {
+__device__ void measure_piece(const TaskList& list, const Task& task, double* values, double* shrinks) {
   const LongSegment cone = list.long_segments[task.owner];
-  finish_staging();
-  const TaskTeam block;
-  const double share = euclidean_norm(block, entries, 0, task.size);
-  if (!report_share(list, task, share, cone.pieces, last_count(cone.pieces))) return;
+  const StreamingTeam<double> block;
+  const double share =
+      euclidean_norm(block, ZeroPadded<double>{values + task.start, task.size}, 0, task.size);
+  if (!report_share(list, task, share, cone.pieces, last_count(cone))) return;
 
   double* const heads = values + cone.segment.start;
   const double first = heads[0];
   const double second = heads[cone.segment.heads - 1];
-  const double tail_norm = euclidean_norm(block, list.shares + cone.first_slot, 0, cone.pieces);
-  if (block.rank() != 0) return;
+  const double tail_norm = euclidean_norm(block, shares_of(list, cone), 0, cone.pieces);
+  if (TaskTeam::rank() != 0) return;
   const RadialStep step = EitherSecondOrderCone{cone.segment.heads}.step(first, second, tail_norm);
   shrinks[task.owner] = step.shrink;
   __threadfence();
-  atomicInc(list.progress + task.owner, last_count(cone.pieces));
+  atomicInc(list.progress + task.owner, last_count(cone));
   if (!step.inside) write_heads(step, cone.segment.heads, heads);
 }
 
@@ -73,13 +72,13 @@ __device__ void measure_piece(const TaskList& list, const Task& task, const doub
 __device__ void shrink_piece(const TaskList& list, const Task& task, const double* entries, double* target,
                              const volatile double* shrinks) {
   __shared__ double shrink;
-  const unsigned pieces = list.long_segments[task.owner].pieces;
   if (TaskTeam::rank() == 0) {
+    const LongSegment cone = list.long_segments[task.owner];
     const volatile unsigned* const progress = list.progress + task.owner;
-    while (*progress <= pieces) __nanosleep(100);
+    while (*progress <= static_cast<unsigned>(cone.pieces)) __nanosleep(100);
     __threadfence();
     shrink = shrinks[task.owner];
-    atomicInc(list.progress + task.owner, last_count(pieces));
+    atomicInc(list.progress + task.owner, last_count(cone));
   }
   finish_staging();
   if (shrink != 1.0) write_shrunk(entries, shrink, target, 0, task.size);
@@ -88,14 +87,13 @@ __device__ void shrink_piece(const TaskList& list, const Task& task, const doubl
 __global__ void __launch_bounds__(task_threads, tasks_per_multiprocessor)
     project_cones(TaskList list, double* values, double* shrinks) {
   const Task task = list.tasks[blockIdx.x];
+  if (task.job == Job::measure_piece) return measure_piece(list, task, values, shrinks);
+
   const Staged<double> staged = start_staging(list, task, values);
   double* const target = values + task.start;
-  switch (task.job) {
-    case Job::tile: return project_tile(task, staged, target);
-    case Job::whole: return project_whole(task, staged.entries, target);
-    case Job::measure_piece: return measure_piece(list, task, staged.entries, values, shrinks);
-    case Job::shrink_piece: return shrink_piece(list, task, staged.entries, target, shrinks);
-  }
+  if (task.job == Job::tile) return project_tile(task, staged, target);
+  if (task.job == Job::whole_cone) return project_whole(task, staged.entries, target);
+  shrink_piece(list, task, staged.entries, target, shrinks);
 }
 
 }  // namespace

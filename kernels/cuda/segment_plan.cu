@@ -30,7 +30,9 @@ SegmentPlan::SegmentPlan(std::span<const HeadedSegment> segments, bool projectin
   for (const std::vector<Task>& tasks : planned.launches) {
     const auto bytes_for = [&](int entry_bytes) {
       int most = 0;
-      for (const Task& task : tasks) most = std::max(most, SharedLayout(task, entry_bytes, projecting).end);
+      for (const Task& task : tasks) {
+        if (!task.streamed()) most = std::max(most, SharedLayout(task, entry_bytes, projecting).end);
+      }
       return most;
     };
     launches_.push_back({DeviceArray<Task>(tasks), bytes_for(sizeof(float)), bytes_for(sizeof(double))});

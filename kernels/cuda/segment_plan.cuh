@@ -1,6 +1,6 @@
 // A layout's tasks on the device, and the steps that the projection and norm kernels share. Each block takes
-// one task: it copies a stretch of the vector to shared memory in wide, coalesced loads, whatever the sizes
-// of the segments there, and then deals the segments to teams.
+// one task. Most copy their stretch of the vector to shared memory in wide, coalesced loads, whatever the
+// sizes of the segments there, and then deal the segments to teams.
 #pragma once
 
 #include <cuda_pipeline_primitives.h>
@@ -16,7 +16,6 @@
 namespace halcone::kernels {
 
 inline constexpr int task_threads = 256;
-inline constexpr int tasks_per_multiprocessor = 5;  // As many full tiles as Hopper's shared memory holds.
 using TaskTeam = BlockTeam<task_threads>;
 
 /// What a launch sees of its plan.
@@ -112,6 +111,33 @@ inline __device__ void finish_staging() {
   __syncthreads();
 }
 
+/// Entries in global memory, followed by zeros, which no norm notices.
+template <class T>
+struct ZeroPadded {
+  const T* data;
+  int size;
+
+  __device__ T operator[](int i) const { return i < size ? data[i] : T{}; }
+};
+
+/// A block that takes norms of ZeroPadded entries. It reads past the end of its range, in whole batches, so
+/// that each thread has many loads in flight and no branch between them.
+template <class T>
+struct StreamingTeam : TeamReductions<StreamingTeam<T>> {
+  static constexpr int batch = 80 / sizeof(T);  // As many as the registers allow.
+
+  template <class F, class Combine>
+  __device__ double reduce(int begin, int end, const F& f, Combine combine) const {
+    double mine = Combine::identity;
+#pragma unroll 1
+    for (int first = begin + TaskTeam::rank(); first < end; first += batch * task_threads) {
+#pragma unroll
+      for (int k = 0; k < batch; ++k) mine = combine(mine, static_cast<double>(f(first + k * task_threads)));
+    }
+    return TaskTeam::combine_all(mine, combine);
+  }
+};
+
 /// One thread, beside others that work on the neighbouring segments. Where segments of this size would all
 /// start in the same few banks of shared memory, each thread begins its round at a different entry.
 struct StaggeredTeam : TeamReductions<StaggeredTeam> {
@@ -173,6 +199,10 @@ inline __device__ bool report_share(const TaskList& list, const Task& task, doub
     if (last) __threadfence();
   }
   return __syncthreads_or(last) != 0;
+}
+
+inline __device__ ZeroPadded<double> shares_of(const TaskList& list, const LongSegment& segment) {
+  return {list.shares + segment.first_slot, segment.pieces};
 }
 
 }  // namespace halcone::kernels

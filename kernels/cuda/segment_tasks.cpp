@@ -7,35 +7,29 @@
 namespace halcone::kernels {
 namespace {
 
-constexpr int largest_tile = 4096;
 constexpr int smallest_tile = 1024;
+constexpr int largest_tile = 4096;
 constexpr int largest_table = 1024;
-constexpr int largest_piece = 4096;
-
-// A piece is shrunk this many tasks after its cone's last piece was measured: late enough that it seldom
-// waits, and soon enough that it is still in the L2 cache.
-constexpr int shrink_delay = 256;
+constexpr int smallest_piece = 2048;
+constexpr int largest_shrunk_piece = 4096;
+constexpr int largest_measured_piece = 24576;
 
 class Planner {
  public:
   Planner(std::span<const HeadedSegment> segments, DeviceShape device)
       : segments_(segments), device_(device) {
-    std::int64_t entries = 0;
-    for (const HeadedSegment& segment : segments) entries += segment.size;
-    // A small layout gets smaller tasks, so that it still spreads over the device.
-    const auto share = static_cast<int>(entries / (2 * device.multiprocessors));
-    tile_entries_ = std::clamp(share, smallest_tile, largest_tile);
-    piece_entries_ = std::clamp(share, smallest_tile, largest_piece);
+    for (const HeadedSegment& segment : segments) entries_ += segment.size;
+    tile_entries_ = spread(entries_, smallest_tile, largest_tile);
   }
 
   SegmentTasks plan() && {
     for (int index = 0; index < std::ssize(segments_);) {
       index += add_from(index);
-      release_shrinks(std::ssize(small_) - shrink_delay);
+      release_due_shrinks();
     }
     release_shrinks(std::ssize(small_));
 
-    if (std::ssize(small_) + std::ssize(large_) <= 4 * device_.multiprocessors) {
+    if (std::ssize(small_) + std::ssize(large_) <= tasks_per_multiprocessor * device_.multiprocessors) {
       large_.insert(large_.end(), small_.begin(), small_.end());
       small_.clear();
     }
@@ -50,6 +44,11 @@ class Planner {
     std::ptrdiff_t measured_at;
   };
 
+  /// A task size at which `entries` spread over the whole device.
+  int spread(int entries, int smallest, int largest) const {
+    return std::clamp(entries / (2 * device_.multiprocessors), smallest, largest);
+  }
+
   /// Adds the tasks for one or more segments from `first` on, and returns how many segments that was.
   int add_from(int first) {
     const HeadedSegment& segment = segments_[first];
@@ -58,15 +57,15 @@ class Planner {
       add_tile(first, members);
       return members;
     }
+    Task task{.start = segment.start, .size = segment.size, .owner = first, .job = Job::whole_norm};
     if (segment.size > device_.longest_whole) {
       add_pieces(first);
+    } else if (segment.heads == 0) {
+      small_.push_back(task);
     } else {
-      (segment.size <= largest_tile ? small_ : large_)
-          .push_back({.start = segment.start,
-                      .size = segment.size,
-                      .owner = first,
-                      .job = Job::whole,
-                      .heads = static_cast<std::uint8_t>(segment.heads)});
+      task.job = Job::whole_cone;
+      task.heads = static_cast<std::uint8_t>(segment.heads);
+      (segment.size <= largest_tile ? small_ : large_).push_back(task);
     }
     return 1;
   }
@@ -117,13 +116,19 @@ class Planner {
 
   void add_pieces(int index) {
     const HeadedSegment& segment = segments_[index];
+    const bool cone = segment.heads > 0;
     const int tail = segment.size - segment.heads;
-    const int pieces = (tail - 1) / piece_entries_ + 1;
+    const auto cuts_into = [&](int size) { return (tail - 1) / size + 1; };
+    const int shrunk_size = spread(entries_, smallest_piece, largest_shrunk_piece);
+    // Long pieces stream best, but short ones finish a cone while it is still in the cache.
+    const int measured_size = spread(cone ? tail / 4 : entries_, shrunk_size, largest_measured_piece);
+    const int pieces = cuts_into(measured_size);
+    const int shrinks = cone ? cuts_into(shrunk_size) : 0;
     const int owner = static_cast<int>(result_.long_segments.size());
-    result_.long_segments.push_back({segment, index, result_.pieces, pieces});
+    result_.long_segments.push_back({segment, index, result_.pieces, pieces, shrinks});
 
-    const auto piece_task = [&](int piece, Job job) {
-      const auto cut = [&](std::int64_t at) { return static_cast<int>(at * tail / pieces); };
+    const auto piece_task = [&](Job job, int piece, int count) {
+      const auto cut = [&](std::int64_t at) { return static_cast<int>(at * tail / count); };
       return Task{.start = segment.start + segment.heads + cut(piece),
                   .size = cut(piece + 1) - cut(piece),
                   .owner = owner,
@@ -131,14 +136,20 @@ class Planner {
                   .job = job};
     };
     for (int piece = 0; piece < pieces; ++piece) {
-      small_.push_back(piece_task(piece, Job::measure_piece));
-      release_shrinks(std::ssize(small_) - shrink_delay);
+      small_.push_back(piece_task(Job::measure_piece, piece, pieces));
+      release_due_shrinks();
     }
     // Backwards, since the pieces read last are the likeliest to be in the cache.
-    for (int piece = pieces - 1; piece >= 0 && segment.heads > 0; --piece) {
-      delayed_.push_back({piece_task(piece, Job::shrink_piece), std::ssize(small_)});
+    for (int piece = shrinks - 1; piece >= 0; --piece) {
+      delayed_.push_back({piece_task(Job::shrink_piece, piece, shrinks), std::ssize(small_)});
     }
     result_.pieces += pieces;
+  }
+
+  /// A cone is shrunk about one deviceful of tasks after its last piece was measured: late enough that it
+  /// seldom waits, and soon enough that much of it is still in the L2 cache.
+  void release_due_shrinks() {
+    release_shrinks(std::ssize(small_) - tasks_per_multiprocessor * device_.multiprocessors);
   }
 
   void release_shrinks(std::ptrdiff_t measured_by) {
@@ -149,8 +160,8 @@ class Planner {
 
   std::span<const HeadedSegment> segments_;
   DeviceShape device_;
-  int tile_entries_;
-  int piece_entries_;
+  int entries_ = 0;
+  int tile_entries_ = 0;
   SegmentTasks result_;
   std::vector<Task> small_;
   std::vector<Task> large_;

@@ -1,4 +1,4 @@
-// Cuts a layout of segments into tasks, each a stretch of the vector that one block holds in shared memory.
+// Cuts a layout of segments into tasks, each a stretch of the vector for one block.
 #pragma once
 
 #include <cstdint>
@@ -12,15 +12,18 @@ namespace halcone::kernels {
 
 enum class Job : std::uint8_t {
   tile,           ///< Several short segments, with the gaps between them.
-  whole,          ///< One segment.
+  whole_cone,     ///< One cone, which shared memory can hold.
+  whole_norm,     ///< One segment.
   measure_piece,  ///< Take the norm of a piece of a long segment's tail. The last to finish joins them.
-  shrink_piece,   ///< Wait for that, and scale the piece.
+  shrink_piece,   ///< Wait for that, and scale a piece of the tail.
 };
 
 /// A tile's segments get one thread, a group of lanes or a warp each, up to these sizes.
-inline constexpr int longest_for_thread = 16;
+inline constexpr int longest_for_thread = 32;
 inline constexpr int longest_for_group = 128;
 inline constexpr int longest_for_warp = 2048;
+
+inline constexpr int tasks_per_multiprocessor = 5;  // As many full tiles as Hopper's shared memory holds.
 
 struct alignas(16) Task {
   std::int32_t start;
@@ -33,8 +36,10 @@ struct alignas(16) Task {
   std::int32_t for_groups;
   std::int32_t for_warps;
   Job job;
-  std::uint8_t heads;  ///< Of a whole segment.
+  std::uint8_t heads;  ///< Of a whole cone.
 
+  /// A norm alone uses each entry once, so a whole block reads its entries straight from global memory.
+  HALCONE_HOST_DEVICE bool streamed() const { return job == Job::whole_norm || job == Job::measure_piece; }
   HALCONE_HOST_DEVICE int table_size() const { return members + for_groups + for_warps; }
 };
 
@@ -54,11 +59,12 @@ struct LongSegment {
   HeadedSegment segment;
   std::int32_t index;
   std::int32_t first_slot;
-  std::int32_t pieces;
+  std::int32_t pieces;   ///< How many tasks measure it.
+  std::int32_t shrinks;  ///< How many tasks scale it.
 };
 
-/// Where a task's parts lie in shared memory, in bytes: its entries, a tile's table, and for a tile of cones
-/// one flag for each entry. The entries keep their position within a cache line, and so may start late.
+/// Where a staged task's parts lie in shared memory, in bytes: its entries, a tile's table, and for a tile of
+/// cones one flag for each entry. The entries keep their position within a cache line, and so may start late.
 struct SharedLayout {
   static constexpr int line_bytes = 128;
   int table;

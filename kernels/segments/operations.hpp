@@ -22,8 +22,8 @@ struct EitherSecondOrderCone {
 
 /// The norm of `size` values, summed in double precision. If they are one piece of a segment of `whole_size`,
 /// it is that piece's share, for `join_pieces`.
-template <class Team, class T>
-HALCONE_HOST_DEVICE double segment_norm(const Team& team, SegmentNorm norm, const T* values, int size,
+template <class Team, class Vector>
+HALCONE_HOST_DEVICE double segment_norm(const Team& team, SegmentNorm norm, const Vector& values, int size,
                                         int whole_size) {
   if (size == 0) return 0.0;
   if (norm == SegmentNorm::infinity) return team.max(0, size, [&](int i) { return std::fabs(values[i]); });
@@ -31,8 +31,9 @@ HALCONE_HOST_DEVICE double segment_norm(const Team& team, SegmentNorm norm, cons
 }
 
 /// A segment's norm from its pieces' shares.
-template <class Team>
-HALCONE_HOST_DEVICE double join_pieces(const Team& team, SegmentNorm norm, const double* shares, int pieces) {
+template <class Team, class Vector>
+
+HALCONE_HOST_DEVICE double join_pieces(const Team& team, SegmentNorm norm, const Vector& shares, int pieces) {
   return segment_norm(team, norm == SegmentNorm::infinity ? norm : SegmentNorm::l2, shares, pieces, pieces);
 }
 

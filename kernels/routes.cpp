@@ -36,9 +36,9 @@ std::vector<std::int32_t> normalise(const PowerWeights& weights, std::vector<dou
 /// Makes batches of the cones of `routes.solo` from `begin` on, which are all of `kind`.
 void add_batches(ConeKind kind, std::int32_t begin, ConeRoutes& routes) {
   const auto end = static_cast<std::int32_t>(routes.solo.size());
-  const auto long_ones =
-      std::ranges::stable_partition(std::span(routes.solo).subspan(begin), &SoloCone::is_short);
-  const auto middle = end - static_cast<std::int32_t>(long_ones.size());
+  const auto first_long =
+      std::stable_partition(routes.solo.begin() + begin, routes.solo.end(), std::mem_fn(&SoloCone::is_short));
+  const auto middle = static_cast<std::int32_t>(first_long - routes.solo.begin());
   if (middle > begin) routes.solo_batches.push_back({kind, true, begin, middle});
   if (end > middle) routes.solo_batches.push_back({kind, false, middle, end});
 }

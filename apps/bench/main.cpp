@@ -1,0 +1,82 @@
+#include <halcone/solver.hpp>
+
+#include "apps/bench/kernels.hpp"
+#include "apps/bench/solve/benchmark.hpp"
+#include "apps/common/flags.hpp"
+
+namespace halcone::bench {
+namespace {
+
+using namespace apps;
+
+CLI::App* add_kernels(CLI::App& app, KernelBenchOptions& options) {
+  constexpr NumberKind positive{"N", "a whole number from 1 to 1e9", 1, 1e9, true};
+  CLI::App& command = *app.add_subcommand("kernels", "Time projections and norms beside their baselines");
+  add_number(command, "--entries", options.entries, positive,
+             fmt::format("Entries in a GPU batch (default {})", options.entries));
+  command.add_option("--sizes", options.sizes, "Cone sizes for the GPU tables, with commas between")
+      ->delimiter(',')
+      ->check(CLI::Range(1, 1'000'000'000).description(""));
+  add_number(command, "--repeats", options.repeats, positive,
+             fmt::format("Runs behind each median (default {})", options.repeats));
+  command.add_flag_callback(
+      "--no-cpu", [&options] { options.cpu = false; }, "Leave out the CPU tables");
+  command.add_flag_callback(
+      "--no-gpu", [&options] { options.gpu = false; }, "Leave out the GPU tables");
+  command.footer("Example:\n  halcone-bench kernels --sizes 3,100 --no-cpu");
+  return &command;
+}
+
+void add_solve(CLI::App& app, SolveBenchOptions& options) {
+  constexpr NumberKind time_limits{"SECONDS", "a number of seconds from 0.001 to 1e7", 0.001L, 1e7};
+  CLI::App& command = *app.add_subcommand("solve", "Time solvers on a folder of problems");
+  auto* from = add_path(command, "--from", options.from, "Run nothing: summarise this CSV of an earlier run");
+  for (CLI::Option* flag : {
+           command.add_option("FOLDER", options.paths, "Folders of problems, or single files"),
+           add_number(command, "--tol", options.tolerance, tolerances,
+                      fmt::format("Tolerance (default {:.0e})", options.tolerance)),
+           add_number(command, "--time-limit", options.time_limit, time_limits,
+                      fmt::format("For each whole run (default {})", options.time_limit)),
+           add_choice<std::string>(command, "--device", options.device,
+                                   {{"auto", "auto"}, {"cpu", "cpu"}, {"cuda", "cuda"}},
+                                   "Halcone's device (default auto)"),
+           add_number(command, "--threads", options.threads, thread_counts,
+                      "Halcone's CPU threads (default 0: every core)"),
+           command.add_flag("--no-presolve", options.no_presolve, "Turn Halcone's presolve off"),
+           command
+               .add_option("--solver", options.other_solvers,
+                           "Another solver's shell command, with {file}, {tol} and {time_limit}; repeatable")
+               ->type_name("NAME=COMMAND")
+               ->allow_extra_args(false),
+           add_path(command, "--csv", options.csv, "Write each run here as it ends"),
+       }) {
+    flag->excludes(from);
+  }
+  add_number(command, "--shift", options.shift, durations,
+             fmt::format("Shift of the geometric mean time (default {})", options.shift));
+  add_path(command, "--plot", options.plot, "Write the performance profile here, as SVG");
+  command.footer(
+      "Example:\n  halcone-bench solve problems --csv runs.csv --plot profile.svg \\\n"
+      "    --solver 'clp=clp {file} -solve | grep -q \"^Optimal\"'");
+}
+
+ExitCode run(int argc, const char* const* argv) {
+  CLI::App app("Benchmarks of Halcone's kernels and of whole solves.", "halcone-bench");
+  app.set_version_flag("--version", fmt::format("halcone-bench {}", version()));
+  KernelBenchOptions kernel_options;
+  const CLI::App* kernels = add_kernels(app, kernel_options);
+  SolveBenchOptions solve_options;
+  add_solve(app, solve_options);
+
+  parse_or_finish(app, argc, argv);
+  if (*kernels) return run_kernels(kernel_options) == 0 ? ExitCode::success : ExitCode::rejected;
+  run_solves(solve_options);
+  return ExitCode::success;
+}
+
+}  // namespace
+}  // namespace halcone::bench
+
+int main(int argc, char** argv) {
+  halcone::apps::run_program([&] { return halcone::bench::run(argc, argv); });
+}

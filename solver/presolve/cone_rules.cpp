@@ -154,9 +154,8 @@ void trim_cones(Workspace& work) {
   });
 }
 
-void move_cones(Workspace& work) {
-  ConeMover(work).to_columns();
-  ConeMover(work).to_rows();
-}
+void move_cones_to_columns(Workspace& work) { ConeMover(work).to_columns(); }
+
+void move_cones_to_rows(Workspace& work) { ConeMover(work).to_rows(); }
 
 }  // namespace halcone::presolving

@@ -27,13 +27,15 @@ void apply_rules(Workspace& work) {
     reduce_rows(work);
     reduce_columns(work);
     trim_cones(work);
-    move_cones(work);
+    move_cones_to_columns(work);
     absorb_slacks(work);
     substitute_doubletons(work);
     // The search for parallel lines costs the most, so it waits for the other rules to run dry.
     if (!stalled_since(before) && round % 10 != 0) continue;
     merge_parallel_rows(work);
     merge_parallel_columns(work);
+    // Last, because substituting a free variable by the slack that copies it leaves the smaller problem.
+    if (stalled_since(before)) move_cones_to_rows(work);
     if (stalled_since(before)) break;
   }
   reduce_rows(work);

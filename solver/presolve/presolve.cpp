@@ -17,6 +17,13 @@ constexpr double worthwhile_share = 0.02;
 
 constexpr int most_rounds = 30;
 
+/// The largest problems need more to gain: on a GPU, presolving one takes as long as thousands of iterations.
+bool looks_worthwhile(const Problem& problem, Watch& watch) {
+  const std::int64_t cost = iteration_cost(problem);
+  return cost <= small_problem ||
+         removable_share(problem, watch) >= worthwhile_share * std::clamp(cost / 4e6, 1.0, 5.0);
+}
+
 void apply_rules(Workspace& work) {
   const auto stalled_since = [&](std::int64_t before) {
     const std::int64_t saved = before - work.cost_of_iteration();
@@ -45,18 +52,18 @@ void apply_rules(Workspace& work) {
 
 std::unique_ptr<Presolved> presolve(const Problem& problem, std::chrono::steady_clock::time_point deadline) {
   try {
-    Watch time_limit(deadline);
-    time_limit.spend(0);
-    const std::int64_t cost = iteration_cost(problem);
-    if (cost > small_problem && removable_share(problem, time_limit) < worthwhile_share) return nullptr;
+    Watch watch(deadline);
+    watch.spend(0);
+    if (!looks_worthwhile(problem, watch)) return nullptr;
 
-    Workspace work(problem, time_limit);
+    Workspace work(problem, watch);
     try {
       apply_rules(work);
     } catch (Conflict& conflict) {
       return conflict_alone(problem, work, conflict);
     }
     if (work.history.steps.empty()) return nullptr;
+    const std::int64_t cost = iteration_cost(problem);
     if (cost > small_problem && cost - work.cost_of_iteration() < worthwhile_share * cost) return nullptr;
     return remaining_problem(problem, work);
   } catch (const Watch::Expired&) {

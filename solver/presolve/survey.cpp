@@ -1,169 +1,192 @@
 #include "solver/presolve/survey.hpp"
 
+#include <tuple>
+
+#include "solver/host_algebra.hpp"
 #include "solver/presolve/fingerprint.hpp"
 #include "solver/presolve/workspace.hpp"
 
 namespace halcone::presolving {
 namespace {
 
-/// Single precision serves for an estimate, and keeps a row's summary within half a cache line.
-struct RowSummary : Fingerprint {
-  float least = 0, most = 0;  ///< the ends of the activity
-  bool linear = true;
-  bool resists_fall = false, resists_rise = false;
-  bool equation = false;
-  bool has_plain_column = false, has_free_column = false, has_conic_column = false;
-};
+/// The sample of rows, and that of columns, is about as large as a problem with this cost of an iteration.
+constexpr double sample_cost = 1e6;
 
-/// Estimates the cost of lines that repeat an earlier one. Parallel lines have the same hash, so a sample
-/// chosen by hash holds either all of a class or none.
-class RepeatCounter {
+/// Evenly spread blocks of the rows or of the columns, with a summary of each line in them.
+template <class Summary>
+class Sample {
  public:
-  void add(const Fingerprint& line) {
-    if (line.count > 0 && line.hash % one_in == 0) sample_.emplace_back(line.hash, line.count);
+  Sample(const Domain& domain, double share)
+      : domain_(domain), view_(domain, 1), places_(domain.size() / block + 1, -1) {
+    // Steps of the golden ratio fall in with no period of the model.
+    for (std::size_t k = 0; k < places_.size(); ++k) {
+      if (std::fmod(0.6180339887498949 * k, 1) < share) places_[k] = 0;
+    }
+    // If any entries of a long cone differ from the rest, those at its ends are the likeliest.
+    for (const Cone& cone : domain.cones) {
+      if (cone.size > block) places_[cone.start / block] = places_[(cone.start + cone.size - 1) / block] = 0;
+    }
+    for (std::int64_t k = 0; k < std::ssize(places_); ++k) {
+      if (places_[k] < 0) continue;
+      places_[k] = static_cast<std::int32_t>(lines.size());
+      for (std::int64_t i = k * block; i < std::min<std::int64_t>((k + 1) * block, domain.size()); ++i) {
+        lines.emplace_back().index = static_cast<std::int32_t>(i);
+      }
+    }
   }
 
-  std::int64_t cost() {
-    std::ranges::sort(sample_);
-    std::int64_t sum = 0;
-    for (std::size_t k = 1; k < sample_.size(); ++k) {
-      if (sample_[k] == sample_[k - 1]) sum += one_in * iteration_cost(sample_[k].second, 1);
-    }
-    return sum;
+  /// Null for a line outside the sample.
+  Summary* find(std::uint32_t i) {
+    return places_[i / block] < 0 ? nullptr : &lines[places_[i / block] + i % block];
   }
+
+  bool in_cone(std::int32_t i) const { return view_.in_cone(i); }
+
+  /// An entry of a cone counts as free.
+  Range bounds(std::int32_t i) const { return in_cone(i) ? Range() : Range(view_.bounds(i)); }
+
+  /// Scales up what the sample would lose: its `removable` lines, repeated ones, and cones that only link.
+  double removable_cost(auto removable) {
+    if (lines.empty()) return 0;
+    const double scale = static_cast<double>(domain_.size()) / static_cast<double>(lines.size());
+    double cost = 0;
+    std::vector<std::tuple<std::uint32_t, std::int32_t, std::int32_t>> others;
+    for (const Summary& line : lines) {
+      if (in_cone(line.index)) continue;
+      if (removable(line)) {
+        cost += iteration_cost(line.count, 1);
+      } else if (line.count > 0) {
+        others.emplace_back(line.hash, line.count, line.index / block);
+      }
+    }
+    std::ranges::sort(others);
+    for (std::size_t k = 1; k < others.size(); ++k) {
+      const auto [hash, count, home] = others[k];
+      const auto [last_hash, last_count, last_home] = others[k - 1];
+      // A pair is seen more rarely if it needs two blocks to be in the sample.
+      if (hash == last_hash && count == last_count)
+        cost += iteration_cost(count, 1) * (home == last_home ? 1 : scale);
+    }
+    for (const Cone& cone : domain_.cones) cost += linking_cost(cone);
+    return scale * cost;
+  }
+
+  std::vector<Summary> lines;
 
  private:
-  static constexpr std::uint32_t one_in = 16;
-  std::vector<std::pair<std::uint32_t, std::int32_t>> sample_;
+  static constexpr std::int32_t block = 256;
+
+  std::int64_t linking_cost(const Cone& cone) {
+    if (!find(cone.start) || !find(cone.start + cone.size - 1)) return 0;
+    const std::span members(find(cone.start), find(cone.start + cone.size - 1) + 1);
+    const bool links = std::ranges::all_of(members, &Summary::links_cone);
+    return links ? iteration_cost(std::ssize(members), std::ssize(members)) : 0;
+  }
+
+  const Domain& domain_;
+  DomainView view_;
+  std::vector<std::int32_t> places_;  ///< where each block starts in `lines`, or −1
+};
+
+struct RowSummary : Fingerprint {
+  std::int32_t index = 0;
+  bool has_plain_column = false, has_free_column = false, has_conic_column = false;
+  double least = 0, most = 0;  ///< the ends of the activity
+
+  bool links_cone() const {
+    return count == 1 && !has_conic_column && (std::isinf(least) || std::isinf(most));
+  }
+};
+
+struct ColumnSummary : Fingerprint {
+  std::int32_t index = 0;
+  bool can_fall = true, can_rise = true, in_equation = false, in_cone_row = false;
+
+  bool links_cone() const { return count == 1 && in_equation; }
 };
 
 class Survey {
  public:
-  Survey(const Problem& problem, Watch& watch)
-      : problem_(problem), watch_(watch), rows_(problem.rows.size()) {
-    for (std::int32_t i = 0; i < problem.rows.size(); ++i) {
-      rows_[i].resists_fall = std::isfinite(problem.rows.lower[i]);
-      rows_[i].resists_rise = std::isfinite(problem.rows.upper[i]);
-      rows_[i].equation = problem.rows.lower[i] == problem.rows.upper[i];
-    }
-    for (const Cone& cone : problem.rows.cones) {
-      for (RowSummary& row : rows_of(cone)) row.linear = false, row.resists_rise = true;
-    }
-  }
+  Survey(const Problem& problem, double share)
+      : problem_(problem),
+        a_(problem.constraints),
+        rows_(problem.rows, share),
+        columns_(problem.variables, share) {}
 
-  std::int64_t removable_cost() {
-    const Domain& variables = problem_.variables;
-    std::int32_t j = 0;
-    for (const Cone& cone : variables.cones) {
-      for (; j < cone.start; ++j) survey_linear_column(j);
-      bool all_slacks = true;
-      for (; j < cone.start + cone.size; ++j) {
-        const Range bounds = entry_bounds(cone, variables.power_weights, j - cone.start, variables.lower[j]);
-        const ColumnSummary column = scan(j, bounds, true);
-        all_slacks &= column.count == 1 && column.in_equation;
-      }
-      if (all_slacks) cost_ += iteration_cost(cone.size, cone.size);
-    }
-    for (; j < variables.size(); ++j) survey_linear_column(j);
-
-    for (std::int32_t i = 0; i < problem_.rows.size(); ++i) {
-      if (rows_[i].linear) survey_linear_row(i);
-    }
-    for (const Cone& cone : problem_.rows.cones) {
-      if (std::ranges::all_of(rows_of(cone), [](const RowSummary& row) { return is_copy(row); })) {
-        cost_ += iteration_cost(cone.size, cone.size);
+  double removable_cost(Watch& watch) {
+    for (std::int32_t j = 0; j < a_.columns; ++j) {
+      watch.spend(a_.column_starts[j + 1] - a_.column_starts[j]);
+      for (std::int64_t k = a_.column_starts[j]; k < a_.column_starts[j + 1]; ++k) {
+        if (RowSummary* row = rows_.find(a_.row_indices[k])) add_to_row(*row, j, a_.values[k]);
       }
     }
-    return cost_ + repeated_rows_.cost() + repeated_columns_.cost();
+    for (ColumnSummary& column : columns_.lines) {
+      for (std::int64_t k = a_.column_starts[column.index]; k < a_.column_starts[column.index + 1]; ++k) {
+        watch.spend(0);
+        add_to_column(column, a_.row_indices[k], a_.values[k]);
+      }
+    }
+    const auto removable = [&](const auto& line) { return is_removable(line); };
+    return rows_.removable_cost(removable) + columns_.removable_cost(removable);
   }
 
  private:
-  struct ColumnSummary : Fingerprint {
-    bool can_fall = true, can_rise = true, in_equation = false, in_cone_row = false;
-  };
-
-  static bool is_copy(const RowSummary& row) {
-    return row.count == 1 && !row.has_conic_column && (std::isinf(row.least) || std::isinf(row.most));
-  }
-
-  std::span<RowSummary> rows_of(const Cone& cone) { return std::span(rows_).subspan(cone.start, cone.size); }
-
   bool in_quadratic(std::int32_t j) const {
     const SparseMatrix& q = problem_.quadratic;
     return q.nonzeros() > 0 && q.column_starts[j] < q.column_starts[j + 1];
   }
 
-  ColumnSummary scan(std::int32_t j, Range bounds, bool conic) {
-    const SparseMatrix& a = problem_.constraints;
-    const bool plain = !conic && !in_quadratic(j), free = plain && bounds.is_free();
-    ColumnSummary column;
-    watch_.spend(a.column_starts[j + 1] - a.column_starts[j]);
-    for (std::int64_t k = a.column_starts[j]; k < a.column_starts[j + 1]; ++k) {
-      __builtin_prefetch(&rows_[a.row_indices[std::min(k + 16, a.nonzeros() - 1)]]);
-      const double value = a.values[k];
-      if (value == 0) continue;
-      RowSummary& row = rows_[a.row_indices[k]];
-      row.add(j, value);
-      const auto from_lower = static_cast<float>(value * bounds.lower);
-      const auto from_upper = static_cast<float>(value * bounds.upper);
-      row.least += std::min(from_lower, from_upper);
-      row.most += std::max(from_lower, from_upper);
-      row.has_plain_column |= plain;
-      row.has_free_column |= free;
-      row.has_conic_column |= conic;
-
-      column.add(a.row_indices[k], value);
-      const bool resists[] = {row.resists_fall, row.resists_rise};
-      column.can_fall &= !resists[value < 0];
-      column.can_rise &= !resists[value > 0];
-      column.in_equation |= row.equation;
-      column.in_cone_row |= !row.linear;
-    }
-    return column;
+  void add_to_row(RowSummary& row, std::int32_t j, double value) const {
+    if (value == 0) return;
+    const Range term = columns_.bounds(j) * value;
+    const bool conic = columns_.in_cone(j), plain = !conic && !in_quadratic(j);
+    row.add(j, value);
+    row.least += term.lower;
+    row.most += term.upper;
+    row.has_plain_column |= plain;
+    row.has_free_column |= plain && term.is_free();
+    row.has_conic_column |= conic;
   }
 
-  void survey_linear_column(std::int32_t j) {
-    const Range bounds{problem_.variables.lower[j], problem_.variables.upper[j]};
-    const ColumnSummary column = scan(j, bounds, false);
-    if (in_quadratic(j) && !bounds.is_point()) return;
-    const double cost = minimising_sign(problem_) * problem_.objective[j];
+  void add_to_column(ColumnSummary& column, std::int32_t i, double value) const {
+    if (value == 0) return;
+    const Range bounds = rows_.bounds(i);
+    column.add(i, value);
+    column.in_cone_row |= rows_.in_cone(i);
+    column.in_equation |= bounds.is_point();
+    column.can_fall &= !column.in_cone_row && std::isinf(bounds.end(-value));
+    column.can_rise &= !column.in_cone_row && std::isinf(bounds.end(value));
+  }
+
+  bool is_removable(const RowSummary& row) const {
+    const Range bounds = rows_.bounds(row.index);
+    const bool forcing = row.least >= bounds.upper || row.most <= bounds.lower;
+    const bool singleton = row.count == 1 && !row.has_conic_column;
+    const bool doubleton = row.count == 2 && bounds.is_point() &&
+                           (row.has_conic_column ? row.has_free_column : row.has_plain_column);
+    return bounds.contains({row.least, row.most}) || forcing || singleton || doubleton;
+  }
+
+  bool is_removable(const ColumnSummary& column) const {
+    const Range bounds = columns_.bounds(column.index);
+    if (in_quadratic(column.index)) return bounds.is_point();
+    const double cost = minimising_sign(problem_) * problem_.objective[column.index];
     const bool slack = column.count == 1 && !column.in_cone_row &&
                        (column.in_equation || cost == 0 || std::isinf(bounds.end(-cost)));
-    if (bounds.is_point() || slack || (column.can_fall && cost >= 0) || (column.can_rise && cost <= 0)) {
-      cost_ += iteration_cost(column.count, 1);
-    } else {
-      repeated_columns_.add(column);
-    }
-  }
-
-  void survey_linear_row(std::int32_t i) {
-    const RowSummary& row = rows_[i];
-    const auto lower = static_cast<float>(problem_.rows.lower[i]);
-    const auto upper = static_cast<float>(problem_.rows.upper[i]);
-    const bool redundant = lower <= row.least && row.most <= upper;
-    const bool forcing = !row.has_conic_column && (row.least >= upper || row.most <= lower);
-    const bool singleton = row.count == 1 && !row.has_conic_column;
-    const bool doubleton =
-        row.count == 2 && row.equation && (row.has_conic_column ? row.has_free_column : row.has_plain_column);
-    if (redundant || forcing || singleton || doubleton) {
-      cost_ += iteration_cost(row.count, doubleton ? 2 : 1);
-    } else {
-      repeated_rows_.add(row);
-    }
+    return bounds.is_point() || slack || (column.can_fall && cost >= 0) || (column.can_rise && cost <= 0);
   }
 
   const Problem& problem_;
-  Watch& watch_;
-  std::vector<RowSummary> rows_;
-  RepeatCounter repeated_rows_, repeated_columns_;
-  std::int64_t cost_ = 0;
+  const SparseMatrix& a_;
+  Sample<RowSummary> rows_;
+  Sample<ColumnSummary> columns_;
 };
 
 }  // namespace
 
 double removable_share(const Problem& problem, Watch& watch) {
-  return static_cast<double>(Survey(problem, watch).removable_cost()) /
-         static_cast<double>(iteration_cost(problem));
+  const auto cost = static_cast<double>(iteration_cost(problem));
+  return Survey(problem, sample_cost / cost).removable_cost(watch) / cost;
 }
 
 }  // namespace halcone::presolving

@@ -6,8 +6,8 @@
 
 namespace halcone::presolving {
 
-/// Estimates the share of an iteration's cost that the rules would remove at first sight. It takes one pass
-/// over the matrix and no copy of it.
+/// Estimates the share of an iteration's cost that the rules would remove at first sight. It reads the row
+/// indices once, looks closely at a sample of the rows and columns, and copies nothing.
 double removable_share(const Problem& problem, Watch& watch);
 
 }  // namespace halcone::presolving

@@ -22,8 +22,8 @@ inline std::int64_t iteration_cost(const Problem& problem) {
                         std::int64_t{problem.rows.size()} + problem.variables.size());
 }
 
-/// Bounds that say what each entry of a domain may do on its own. In a cone that is [apex, ∞) for a head, an
-/// entry that can neither fall below the apex nor leave the cone by rising, and (−∞, ∞) for the others.
+/// What an entry of a cone may do on its own: [apex, ∞) for a head, which can neither fall below the apex nor
+/// leave the cone by rising, and (−∞, ∞) for the others.
 Range entry_bounds(const Cone& cone, const PowerWeights& weights, std::int32_t position, double apex);
 
 /// The rows, or the columns. Either is a "line".

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <random>
 
+#include "solver/certificate.hpp"
 #include "solver/host_algebra.hpp"
 #include "solver/presolve/survey.hpp"
 #include "tests/presolve/support.hpp"
@@ -150,6 +151,27 @@ TEST_CASE("restored optima and rays pass on the original") {
     unbounded += solution.status == Status::dual_infeasible;
   }
   CHECK(std::min({optimal, infeasible, unbounded}) > 100);
+}
+
+TEST_CASE("extreme magnitudes give a valid reduced problem or none") {
+  std::mt19937 engine;
+  const auto distort = [&](double& value) {
+    if (engine() % 3 == 0) value = std::ldexp(value, static_cast<int>(engine() % 2000) - 1000);
+  };
+  for (unsigned seed = 0; seed < 10'000; ++seed) {
+    CAPTURE(seed);
+    RandomProblem random(seed);
+    Problem& problem = random.problem;
+    std::ranges::for_each(problem.constraints.values, distort);
+    std::ranges::for_each(problem.objective, distort);
+    std::ranges::for_each(problem.variables.upper, distort);
+    const auto presolved = presolve(problem, never);
+    if (!presolved) continue;
+    REQUIRE_NOTHROW(validate(presolved->reduced()));
+    REQUIRE_FALSE(find_crossed_bounds(presolved->reduced()));
+    REQUIRE(presolved->restore(random.point_of(presolved->reduced())).primal.size() ==
+            problem.objective.size());
+  }
 }
 
 constexpr std::int32_t large = 200'000;

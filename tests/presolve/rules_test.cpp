@@ -178,10 +178,10 @@ TEST_CASE("cones") {
   }
   SECTION("move from slacks to their equations") {
     const auto u = conic.column(-2, -9, 9), z = conic.column_cone(ConeKind::exponential, {1, 0, 0});
-    const auto v = conic.column(0, -9, 9);
+    const auto v = conic.column(2, -9, 9);
     conic.equation({{z, 1}, {v, -1}, {u, -1}}, 0);
     conic.equation({{z + 1, 2}}, 2);
-    conic.equation({{z + 2, -1}, {u, 1}}, 0);
+    conic.equation({{z + 2, -1}, {u, 1}, {v, -1}}, 0);
     expect_optimum(conic, {3, 2}, 2 - 2 * std::log(2));
   }
   SECTION("lose the zeros of a tail, and without one become bounds") {

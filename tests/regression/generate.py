@@ -133,6 +133,17 @@ def _steer_into(random: Generator, matrix: Array, ray: Array, domain: Domain) ->
     return target
 
 
+def _with_huge_bounds(model: Model) -> Model:
+    """As modellers often write an infinite bound."""
+    lower, upper, linear = (
+        model.variables.lower.copy(),
+        model.variables.upper.copy(),
+        model.variables.linear(),
+    )
+    lower[linear], upper[linear] = lower[linear].clip(min=-1e9), upper[linear].clip(max=1e9)
+    return replace(model, variables=Domain(lower, upper, model.variables.cones))
+
+
 def generate(seed: int) -> Case:
     random = np.random.default_rng(seed)
     mix, kind = list(MIXES)[seed % len(MIXES)], KINDS[seed // len(MIXES) % len(KINDS)]
@@ -185,4 +196,7 @@ def generate(seed: int) -> Case:
         model = negated(model)
         truth = replace(truth, objective=None if truth.objective is None else -truth.objective)
     traits = (mix, kind) + ("quadratic",) * quadratic + ("badly scaled",) * badly_scaled
-    return Case(permuted(model, random), truth, traits)
+    model = permuted(model, random)
+    if truth.status == "optimal" and random.random() < 0.1:
+        model, traits = _with_huge_bounds(model), (*traits, "huge bounds")
+    return Case(model, truth, traits)

@@ -8,6 +8,7 @@
 // Only `sync` orders memory.
 #pragma once
 
+#include <cmath>
 #include <limits>
 
 #include "kernels/portable.hpp"
@@ -36,7 +37,7 @@ struct Largest {
   static constexpr double identity = -std::numeric_limits<double>::infinity();
   template <class T>
   HALCONE_HOST_DEVICE T operator()(T a, T b) const {
-    return b > a || b != b ? b : a;
+    return b > a || std::isnan(b) ? b : a;
   }
 };
 

@@ -4,6 +4,7 @@
 
 #include "io/formats.hpp"
 #include "io/text/fields.hpp"
+#include "solver/validate.hpp"
 
 namespace halcone {
 namespace io {
@@ -59,7 +60,7 @@ void write_problem(const Problem& problem, const std::string& path, FileFormat f
   naming_file(path, [&] {
     format = resolve_format(path, format);
     try {
-      validate(problem);
+      validate_structure(problem);
     } catch (const InvalidInput& error) {
       fail("the problem is not valid: {}", error.what());
     }

@@ -16,8 +16,6 @@ namespace {
 constexpr double bytes_per_row_or_column = 96;
 constexpr double bytes_per_coefficient = 32;
 
-constexpr std::size_t huge_page = 1 << 21;
-
 /// The least of the machine's memory, the container's, and the process's own limits.
 double allowed_bytes() {
   double bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
@@ -40,13 +38,6 @@ void require_memory(double bytes, const Describe& what) {
   }
 }
 
-/// The whole huge pages inside a range.
-std::pair<char*, std::size_t> huge_pages_in(void* begin, std::size_t bytes) {
-  const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(begin) % huge_page;
-  if (bytes < skipped + huge_page) return {nullptr, 0};
-  return {static_cast<char*>(begin) + skipped, (bytes - skipped) / huge_page * huge_page};
-}
-
 }  // namespace
 
 void require_indexable(std::int64_t count, std::string_view what) {
@@ -65,14 +56,19 @@ void require_memory_for_coefficients(std::int64_t count) {
 }
 
 void prefer_huge_pages(void* begin, std::size_t bytes) {
-  if (const auto [first, size] = huge_pages_in(begin, bytes); size > 0) madvise(first, size, MADV_HUGEPAGE);
+  const std::size_t skipped = bytes_to_huge_page(begin, 0);
+  if (bytes < skipped + huge_page) return;
+  madvise(static_cast<char*>(begin) + skipped, (bytes - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
 }
 
 void populate(void* begin, std::size_t bytes, int threads) {
   constexpr std::int64_t page = 1 << 12;
-  if (bytes <= 2 * huge_page) return;
-  for_ranges(bytes, 2 * huge_page, threads, [&](std::int64_t first, std::int64_t last) {
-    for (std::int64_t i = first; i < last; i += page) static_cast<volatile char*>(begin)[i] = 0;
+  // Ranges end where huge pages do, so that no two threads fault the same one.
+  const std::int64_t lead = huge_page - bytes_to_huge_page(begin, 0);
+  const std::int64_t grain = bytes <= 2 * huge_page ? 3 * huge_page : huge_page;
+  for_ranges(lead + bytes, grain, threads, [&](std::int64_t first, std::int64_t last) {
+    for (std::int64_t i = std::max(first, lead); i < last; i += page)
+      static_cast<volatile char*>(begin)[i - lead] = 0;
   });
 }
 

@@ -20,6 +20,13 @@ void require_indexable(std::int64_t count, std::string_view what);
 void require_memory_for_sizes(std::int64_t rows, std::int64_t columns);
 void require_memory_for_coefficients(std::int64_t count);
 
+inline constexpr std::size_t huge_page = 1 << 21;
+
+/// How far the next huge page's start is from `offset` bytes into `storage`.
+inline std::size_t bytes_to_huge_page(const void* storage, std::size_t offset) {
+  return -(reinterpret_cast<std::uintptr_t>(storage) + offset) % huge_page;
+}
+
 void prefer_huge_pages(void* begin, std::size_t bytes);
 
 /// Touches each page of storage that holds nothing yet, on many threads.

@@ -24,7 +24,7 @@ std::int32_t position_in(std::uint64_t slot) { return static_cast<std::int32_t>(
 }  // namespace
 
 /// Safe on many threads. Of two equal names the earlier stays, and the later one's position is returned.
-std::int32_t NameIndex::insert(std::uint32_t hash, std::int32_t position) {
+inline std::int32_t NameIndex::insert(std::uint32_t hash, std::int32_t position) {
   const std::uint64_t mine = std::uint64_t{hash} << 32 | static_cast<std::uint32_t>(position + 1);
   for (std::size_t i = home(hash);; i = after(i)) {
     const std::atomic_ref slot(slots_[i]);
@@ -62,7 +62,7 @@ std::optional<std::int32_t> NameIndex::build(const Names& names, int threads) {
 }
 
 /// Moves `slot` on to the next name with this hash, and returns its position; `absent` if there is none.
-std::int32_t NameIndex::probe(std::uint32_t hash, std::size_t& slot) const {
+inline std::int32_t NameIndex::probe(std::uint32_t hash, std::size_t& slot) const {
   while (slots_[slot] != 0 && hash_in(slots_[slot]) != hash) slot = after(slot);
   return position_in(slots_[slot]);
 }

@@ -10,7 +10,7 @@ namespace {
 using Matrix = Eigen::SparseMatrix<double, Eigen::ColMajor, std::int64_t>;
 
 /// Tried in turn on the unit diagonal. A singular Q needs one that covers the rounding of the file's digits.
-constexpr double shifts[] = {0, 1e-14, 1e-12, 1e-10, 1e-8};
+constexpr double shifts[] = {0, 1e-14, 1e-12, 1e-10, 1e-8, 1e-7, 1e-6, 1e-5};
 
 /// A row of the factor with a smaller squared norm than this, against the unit diagonal, is only that noise.
 constexpr double negligible = 1e-12;
@@ -19,7 +19,7 @@ constexpr double negligible = 1e-12;
 SquareRoot unscale(const Eigen::SimplicialLLT<Matrix>& cholesky, double shift,
                    std::span<const Triplet> diagonal) {
   const Matrix& factor = cholesky.matrixL().nestedExpression();
-  SquareRoot root;
+  SquareRoot root{.shift = shift};
   for (Eigen::Index k = 0; k < factor.cols(); ++k) {
     if (factor.col(k).squaredNorm() < std::min(negligible, 100 * shift)) continue;
     for (Matrix::InnerIterator entry(factor, k); entry; ++entry) {

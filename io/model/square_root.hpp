@@ -13,10 +13,11 @@ namespace halcone::io {
 struct SquareRoot {
   std::int32_t rows = 0;
   std::vector<Triplet> entries;
+  double shift = 0;  ///< The fraction by which Q's diagonal had to grow.
 };
 
-/// A sparse F with FᵀF = Q to within rounding, from Q's lower triangle by columns, without zeros. Q may be
-/// singular. Nothing if Q is not positive semidefinite.
+/// A sparse F with FᵀF = Q to within the rounding of a file's digits, from Q's lower triangle by columns,
+/// without zeros. Q may be singular. Nothing if Q is not positive semidefinite.
 std::optional<SquareRoot> square_root(std::span<const Triplet> lower_triangle);
 
 }  // namespace halcone::io

@@ -52,7 +52,10 @@ BoundRecord parse_bound(const Model& model, const Fields& fields, std::string_vi
   }
   BoundRecord bound{has_set ? fields[1] : "", find_column(model.columns, fields[place]), type.states,
                     type.lower, type.upper};
-  if (!type.takes_value) return bound;
+  if (!type.takes_value) {
+    if (fields.size() == 4) parse_limit(fields[3]);  // It is ignored, but a word there would be a mistake.
+    return bound;
+  }
 
   bound.lower = bound.upper = parse_limit(fields.back());
   if ((type.states & lower_stated) && bound.lower == infinity)

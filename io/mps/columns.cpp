@@ -2,9 +2,10 @@
 // thread that parsed them. Only its first and last, which may go on in its neighbours, are left to the
 // ordered stage.
 #include <algorithm>
+#include <array>
 
 #include "io/model/coordinates.hpp"
-#include "io/model/memory.hpp"
+#include "io/model/pages_ahead.hpp"
 #include "io/mps/model.hpp"
 
 namespace halcone::io::mps {
@@ -50,9 +51,10 @@ struct Piece {
   }
 };
 
-bool is_marker(const Fields& fields) {
-  return fields.size() >= 3 && (fields.back().ends_with('\'') || is_letter(fields.back().back())) &&
-         (is_keyword(fields[1], "'MARKER'") || is_keyword(fields[1], "MARKER"));
+/// Takes a line split as free format, since writers put a marker's words in different fields.
+bool is_marker(const Fields& words) {
+  if (words.size() < 3 || !(words.back().ends_with('\'') || is_letter(words.back().back()))) return false;
+  return is_keyword(words[words.size() - 2], "'MARKER'") || is_keyword(words[words.size() - 2], "MARKER");
 }
 
 bool marker_opens(const Fields& fields, std::string_view text) {
@@ -74,12 +76,13 @@ class ColumnReader {
 
   bool parse(std::string_view text, std::uint32_t line, Piece& piece) const {
     if (is_header(text)) return false;
-    const Fields fields = split_record(text, model_.layout, Typed::no, model_.rows);
-    if (fields.empty()) return true;
+    Fields fields = split_record(text, Layout::free, Typed::no, model_.rows);
     if (is_marker(fields)) {
       piece.markers.push_back({piece.names.size(), line, marker_opens(fields, text)});
       return true;
     }
+    if (model_.layout == Layout::fixed) fields = split_record(text, Layout::fixed, Typed::no, model_.rows);
+    if (fields.empty()) return true;
     if (fields.size() != 3 && fields.size() != 5) {
       fail_expected("a column and one or two pairs of row and value", text);
     }
@@ -96,7 +99,8 @@ class ColumnReader {
     return true;
   }
 
-  void finish(Piece& piece) const {
+  void finish(Piece& piece) {
+    for (PagesAhead& pages : pages_) pages.touch_next();
     piece.rows.resize(piece.entries.size());
     model_.rows.find_all(piece.row_names, piece.rows);
     const std::size_t known = std::ranges::find(piece.rows, NameIndex::absent) - piece.rows.begin();
@@ -207,12 +211,12 @@ class ColumnReader {
     const double covered = model_.text.share() - first_share_;
     const bool predictable = lines_.size() >= 4 && covered > 0;
     const double growth = predictable ? std::clamp(1.25 * (1 - first_share_) / covered, 1.5, 1024.0) : 2;
-    make_room(matrix_.row_indices, piece.entries.size(), growth);
-    make_room(matrix_.values, piece.entries.size(), growth);
-    make_room(matrix_.column_starts, piece.names.size(), growth);
-    make_room(problem_.objective, piece.names.size(), growth);
-    make_room(problem_.column_names.ends, piece.names.size(), growth);
-    make_room(problem_.column_names.text, piece.names.text.size(), growth);
+    pages_[0].make_room(matrix_.row_indices, piece.entries.size(), growth);
+    pages_[1].make_room(matrix_.values, piece.entries.size(), growth);
+    pages_[2].make_room(matrix_.column_starts, piece.names.size(), growth);
+    pages_[3].make_room(problem_.objective, piece.names.size(), growth);
+    pages_[4].make_room(problem_.column_names.ends, piece.names.size(), growth);
+    pages_[5].make_room(problem_.column_names.text, piece.names.text.size(), growth);
   }
 
   void open_edge_column(std::string_view name) {
@@ -261,6 +265,7 @@ class ColumnReader {
   Problem& problem_;
   SparseMatrix& matrix_;
   double first_share_;
+  std::array<PagesAhead, 6> pages_;
   bool in_integers_ = false;
   std::vector<std::int32_t> edge_columns_;  ///< Those that were first or last in a block, and await sorting.
   std::vector<std::int32_t> last_edge_column_;  ///< For each row, the latest of them with an entry there.

@@ -99,11 +99,12 @@ class ConeAdder {
 
   void add(QuadraticRow& quadratic) {
     const std::int32_t row = quadratic.row;
+    line_ = quadratic.line;
     const double lower = problem_.rows.lower[row];
     const double upper = problem_.rows.upper[row];
     if (std::isinf(lower) && std::isinf(upper)) return;
     if (std::isfinite(lower) && std::isfinite(upper)) {
-      fail_at(quadratic.line, "quadratic row {} is not convex: it is an equality or has a range",
+      fail_at(line_, "quadratic row {} is not convex: it is an equality or has a range",
               model_.quoted_row(row));
     }
 
@@ -113,7 +114,7 @@ class ConeAdder {
     for (Triplet& entry : quadratic.lower_triangle) entry.value *= sign;
     if (const auto root = square_root(quadratic.lower_triangle)) return add_convex(row, *root, sign, limit);
     if (!has_linear_part_[row] && limit <= 0 && add_stated_cone(row, quadratic.lower_triangle, limit)) return;
-    fail_at(quadratic.line,
+    fail_at(line_,
             "quadratic row {} is not convex: its matrix is not {} semidefinite, and it is not a second-order "
             "cone "
             "on columns that are bounded below by 0",
@@ -134,6 +135,11 @@ class ConeAdder {
   /// Adds a cone for `row` of `leading` entries and then Fx, and returns its first row.
   std::int32_t add_cone(std::int32_t row, ConeKind kind, std::int32_t leading, const SquareRoot& root) {
     require_indexable(std::int64_t{problem_.rows.size()} + leading + root.rows, "rows");
+    if (constexpr double unnoticeable = 1e-10; root.shift > unnoticeable) {
+      model_.warnings.add(
+          line_, "a quadratic row is convex only to within rounding, so its diagonal is enlarged",
+          [&] { return fmt::format(": row {}, by {} of itself", model_.quoted_row(row), root.shift); });
+    }
     const std::int32_t first = problem_.rows.add_cone(kind, leading + root.rows);
     const std::string name = name_for(row);
     for (std::int32_t k = 0; k < leading + root.rows; ++k)
@@ -196,6 +202,7 @@ class ConeAdder {
   Model& model_;
   Problem& problem_;
   std::string prefix_;
+  std::int64_t line_ = 0;  ///< where the current quadratic row's section begins
   std::vector<bool> has_linear_part_;
   std::vector<Triplet> entries_;
 };

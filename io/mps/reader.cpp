@@ -33,6 +33,8 @@ constexpr std::pair<std::string_view, Section> sections[] = {
     {"RANGES", Section::ranges},   {"BOUNDS", Section::bounds},     {"QUADOBJ", Section::quadobj},
     {"QMATRIX", Section::qmatrix}, {"ENDATA", Section::end}};
 
+constexpr std::string_view cut_short = "the file ends before ENDATA, so it is cut short or is not MPS";
+
 Section parse_section(std::string_view word) {
   if (const auto section = look_up(word, sections)) return *section;
   for (const char* name : {"SOS", "SETS", "INDICATORS", "GENCONS", "PWLOBJ"}) {
@@ -64,22 +66,32 @@ SparseMatrix symmetric_from(std::vector<Triplet> entries, std::int32_t order) {
   return SparseMatrix::from_triplets(order, order, entries);
 }
 
+/// What kept a layout from reaching ENDATA.
+struct Failure {
+  Fault fault;
+  std::int64_t reached =
+      0;  ///< The last line read, which is past the fault if that showed only at a section's end.
+};
+
 /// One reading of the file, in one layout.
 class Reader {
  public:
   Reader(InputFile& file, const TextOptions& options, Layout layout, Warnings& warnings)
       : text_(file, options), model_{text_, layout, warnings} {}
 
-  void read_to_endata() {
-    text_.locating_faults([&] {
-      while (!seen_.contains(Section::end)) {
-        std::string_view line = required_line();
-        if (!is_header(line)) fail_expected("a section's name, in the first column", line);
-        const Section section = parse_section(take_word(line));
-        check_order(section);
-        read_section(section, trim(line));
+  std::optional<Failure> read_to_endata() {
+    try {
+      text_.locating_faults([&] {
+        while (!seen_.contains(Section::end)) read_next_section();
+      });
+    } catch (const Fault& fault) {
+      Failure failure{fault, std::max(fault.line, text_.line())};
+      if (text_.ends_within(fault.line) && fault.what() != cut_short) {
+        failure.fault = Fault(fault.line, fmt::format("{}; {}", fault.what(), cut_short));
       }
-    });
+      return failure;
+    }
+    return std::nullopt;
   }
 
   Problem finish() {
@@ -109,7 +121,15 @@ class Reader {
 
   std::string_view required_line() {
     if (const auto line = next_line()) return *line;
-    fail("the file ends before ENDATA, so it is cut short or is not MPS");
+    fail(cut_short);
+  }
+
+  void read_next_section() {
+    std::string_view line = required_line();
+    if (!is_header(line)) fail_expected("a section's name, in the first column", line);
+    const Section section = parse_section(take_word(line));
+    check_order(section);
+    read_section(section, trim(line));
   }
 
   void check_order(Section section) {
@@ -186,18 +206,13 @@ class Reader {
   std::int64_t maximize_comment_line_ = 0;
 };
 
-/// The problem, or the fault that kept this layout from reaching ENDATA.
-std::variant<Problem, Fault> try_layout(InputFile& file, TextOptions options, Layout layout,
-                                        Warnings& warnings) {
+std::variant<Problem, Failure> try_layout(InputFile& file, TextOptions options, Layout layout,
+                                          Warnings& warnings) {
   // In the fixed layout a blank name repeats the one before, so a block depends on those before it.
   if (layout == Layout::fixed) options.threads = 1;
   warnings = {};
   Reader reader(file, options, layout, warnings);
-  try {
-    reader.read_to_endata();
-  } catch (const Fault& fault) {
-    return fault;
-  }
+  if (const std::optional<Failure> failure = reader.read_to_endata()) return *failure;
   return reader.finish();
 }
 
@@ -207,7 +222,7 @@ std::variant<Problem, Fault> try_layout(InputFile& file, TextOptions options, La
 Problem read_mps(InputFile& file, const TextOptions& options, Warnings& warnings) {
   auto as_free = mps::try_layout(file, options, mps::Layout::free, warnings);
   if (auto* problem = std::get_if<Problem>(&as_free)) return std::move(*problem);
-  const Fault& free_fault = std::get<Fault>(as_free);
+  const auto& [free_fault, free_reach] = std::get<mps::Failure>(as_free);
   if (!file.rewind()) {
     fail_at(free_fault.line,
             "{} (a pipe this long is read as free format only; if it is fixed format, name a file)",
@@ -216,8 +231,8 @@ Problem read_mps(InputFile& file, const TextOptions& options, Warnings& warnings
 
   auto as_fixed = mps::try_layout(file, options, mps::Layout::fixed, warnings);
   if (auto* problem = std::get_if<Problem>(&as_fixed)) return std::move(*problem);
-  const Fault& fixed_fault = std::get<Fault>(as_fixed);
-  if (fixed_fault.line <= free_fault.line) throw Fault(free_fault);
+  const auto& [fixed_fault, fixed_reach] = std::get<mps::Failure>(as_fixed);
+  if (fixed_reach <= free_reach) throw Fault(free_fault);
   fail_at(fixed_fault.line, "{} (read as fixed format, since free format fails at line {}: {})",
           fixed_fault.what(), free_fault.line, free_fault.what());
 }

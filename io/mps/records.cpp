@@ -20,7 +20,8 @@ Fields split_fixed(std::string_view line, Typed typed) {
   };
   const auto require_gap = [&](std::size_t begin, std::size_t end) {
     if (trim(part(begin, end)).empty()) return;
-    fail_expected(fmt::format("columns {} to {} to be blank in fixed format", begin + 1, end), line);
+    const std::size_t column = line.find_first_not_of(' ', begin) + 1;
+    fail_expected(fmt::format("column {} to be blank in fixed format", column), line);
   };
   if (trim(line).find('\t') != line.npos) fail_expected("no tabs in fixed format", line);
 

@@ -74,9 +74,17 @@ std::size_t InputFile::read_stored(std::span<char> bytes) {
 }
 
 std::size_t InputFile::read(std::span<char> bytes) {
-  if (compression_ == Compression::none) return read_stored(bytes);
-  packed_.resize(packed_bytes);
   std::span<char> room = bytes;
+  fill(room);
+  return bytes.size() - room.size();
+}
+
+void InputFile::fill(std::span<char>& room) {
+  if (compression_ == Compression::none) {
+    room = room.subspan(read_stored(room));
+    return;
+  }
+  packed_.resize(packed_bytes);
   while (!room.empty()) {
     if (unused_packed_.empty()) unused_packed_ = std::span(packed_).first(read_stored(packed_));
     const bool drained = unused_packed_.empty();
@@ -95,7 +103,6 @@ std::size_t InputFile::read(std::span<char> bytes) {
       fail("the compressed file is cut short");
     }
   }
-  return bytes.size() - room.size();
 }
 
 bool InputFile::rewind() {

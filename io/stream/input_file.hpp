@@ -20,6 +20,9 @@ class InputFile {
   /// Fills `bytes` and returns their number, which is smaller only at the end.
   std::size_t read(std::span<char> bytes);
 
+  /// Likewise, but advances `room` past the bytes that have come, even if it then fails.
+  void fill(std::span<char>& room);
+
   /// Whether `read_at` may be used: the file is on disk and not compressed.
   bool has_random_access() const { return size_ > 0 && compression_ == Compression::none; }
 

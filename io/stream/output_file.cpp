@@ -43,8 +43,8 @@ OutputFile::OutputFile(const std::string& path) {
 
   if (const int stream = exists ? standard_stream_of(existing) : -1; stream >= 0) {
     descriptor_ = Descriptor(fcntl(stream, F_DUPFD_CLOEXEC, 0));  // shares the stream's position
-  } else if (exists && !S_ISREG(existing.st_mode)) {
-    descriptor_ = Descriptor(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  } else if (exists && (!S_ISREG(existing.st_mode) || existing.st_nlink == 0)) {
+    descriptor_ = Descriptor(open(path.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC));
   } else if (!exists || access(path.c_str(), W_OK) == 0) {
     target_ = follow_links(path);
     std::random_device random;

@@ -9,7 +9,8 @@
 namespace halcone::io {
 
 /// Writes beside `path`, and takes its place only on `commit`, so that a failure never damages what was
-/// there. Devices, pipes and this process's standard streams cannot be replaced, and are written directly.
+/// there. Devices, pipes, files with no name and this process's standard streams cannot be replaced, and are
+/// written directly.
 class OutputFile {
  public:
   explicit OutputFile(const std::string& path);

@@ -60,11 +60,18 @@ void BlockSource::read_next(Block& block) {
   std::size_t size = carried_.copy(room(block, 0, carried_.size()).data(), carried_.size());
   for (bool has_newline = false; !has_newline && !ended_;) {
     if (size > longest_line) fail_long_line();
-    const std::span<char> fresh = room(block, size, block_bytes_);
-    const std::size_t count = file_.read(fresh);
-    has_newline = std::string_view(fresh.data(), count).find('\n') != std::string_view::npos;
-    ended_ = count < fresh.size();
-    size += count;
+    std::span<char> unfilled = room(block, size, block_bytes_);
+    const auto fresh = [&] { return std::string_view(&block.storage[size], block_bytes_ - unfilled.size()); };
+    try {
+      file_.fill(unfilled);
+    } catch (Fault& fault) {
+      // Damaged data could say anything, so their lines are only counted.
+      fault.line = std::ranges::count(fresh(), '\n');
+      throw;
+    }
+    has_newline = fresh().find('\n') != std::string_view::npos;
+    ended_ = !unfilled.empty();
+    size += fresh().size();
   }
   const std::string_view text(block.storage.data(), size);
   block.text = ended_ ? text : whole_lines(text);

@@ -18,7 +18,7 @@ inline constexpr std::size_t longest_line = std::size_t{128} << 20;
 struct Block {
   std::vector<char> storage;
   std::string_view text;       ///< The lines that have not been read yet.
-  std::optional<Fault> fault;  ///< Why nothing can be read after them.
+  std::optional<Fault> fault;  ///< Why nothing can be read after them; its line counts on from 0 there.
   double share = 0;            ///< How much of the file lies before the block's end; 0 for a pipe.
 
   /// The part of the file that `load` has yet to fetch.

@@ -21,6 +21,12 @@ std::size_t read_number(std::string_view word, double& value) {
   return fast_float::from_chars(word.data(), word.data() + word.size(), value).ptr - word.data();
 }
 
+[[noreturn, gnu::noinline]] void fail_integer(std::string_view word, std::int64_t least, std::int64_t most,
+                                              std::string_view what) {
+  if (least > most) fail("found {} as {}, but none has been declared", quote(word), what);
+  fail_expected(fmt::format("{} from {} to {}", what, least, most), word);
+}
+
 }  // namespace
 
 void fail_expected(std::string_view what, std::string_view found) {
@@ -41,6 +47,8 @@ std::optional<double> try_number(std::string_view word) {
 }
 
 double parse_finite(std::string_view word) {
+  if (double plain = 0; read_number(word, plain) == word.size() && !word.empty() && std::isfinite(plain))
+    return plain;
   const std::optional<double> value = try_number(word);
   if (!value) fail_expected(word.find(',') == word.npos ? "a number" : "a number with no comma in it", word);
   if (!std::isfinite(*value)) fail_expected("a finite number", word);
@@ -54,8 +62,7 @@ std::int64_t parse_integer(std::string_view word, std::int64_t least, std::int64
   const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
   if (error == std::errc() && end == digits.data() + digits.size() && value >= least && value <= most)
     return value;
-  if (least > most) fail("found {} as {}, but none has been declared", quote(word), what);
-  fail_expected(fmt::format("{} from {} to {}", what, least, most), word);
+  fail_integer(word, least, most, what);
 }
 
 double extra_precision(std::string_view word, double value) {

@@ -1,8 +1,13 @@
 // A line's words and numbers.
 #pragma once
 
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
+
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -33,11 +38,28 @@ inline std::string_view take_word(std::string_view& text) {
   return {first, last};
 }
 
+/// A bit for each of sixteen bytes, set where it is blank.
+inline std::uint64_t blanks_in_sixteen(const char* bytes) {
+#if defined(__SSE2__)
+  const __m128i text = _mm_loadu_si128(reinterpret_cast<const __m128i*>(bytes));
+  const auto equal = [&](char c) { return _mm_cmpeq_epi8(text, _mm_set1_epi8(c)); };
+  return _mm_movemask_epi8(equal(' ') | equal('\t') | equal('\r'));
+#else
+  std::uint64_t blanks = 0;
+  for (int i = 0; i < 16; ++i) blanks |= std::uint64_t{is_blank(bytes[i])} << i;
+  return blanks;
+#endif
+}
+
 /// A line's first few words: one more than any record has, so that a surplus shows.
 class Fields {
  public:
   Fields() = default;
   explicit Fields(std::string_view line) {
+    if (line.size() >= 16 && line.size() < 64) {
+      split_by_bits(line);
+      return;
+    }
     for (std::string_view word; count_ < capacity && !(word = take_word(line)).empty();) push_back(word);
   }
 
@@ -49,6 +71,19 @@ class Fields {
   void truncate(int count) { count_ = count; }
 
  private:
+  /// Most lines fit a word of bits, which finds their fields with no branch on each byte.
+  void split_by_bits(std::string_view line) {
+    const std::size_t last = line.size() - 16;
+    std::uint64_t blanks = (~std::uint64_t{0xffff} | blanks_in_sixteen(line.data() + last)) << last;
+    for (std::size_t i = 0; i < last; i += 16) blanks |= blanks_in_sixteen(line.data() + i) << i;
+    for (std::uint64_t edges = blanks ^ (blanks << 1 | 1); edges != 0 && count_ < capacity;
+         edges &= edges - 1) {
+      const int begin = std::countr_zero(edges);
+      edges &= edges - 1;
+      push_back({line.data() + begin, line.data() + std::countr_zero(edges)});
+    }
+  }
+
   static constexpr int capacity = 6;
   struct Word {  // Unlike a string_view, it costs nothing to leave unset.
     const char* data;

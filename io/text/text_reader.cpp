@@ -44,7 +44,7 @@ TextReader::TextReader(InputFile& file, TextOptions options)
 /// Makes sure that the current block has a line left. False at the end of the file.
 bool TextReader::advance() {
   while (current_.text.empty()) {
-    if (current_.fault) throw Fault(line_ + 1, current_.fault->what());
+    if (current_.fault) throw Fault(line_ + 1 + current_.fault->line, current_.fault->what());
     if (!source_.take(current_)) return false;
     source_.load(current_);
     enter(current_);
@@ -61,7 +61,14 @@ void TextReader::enter(const Block& block) {
 std::optional<std::string_view> TextReader::next_line() {
   if (!advance()) return std::nullopt;
   ++line_;
+  if (current_.text.find('\n') == std::string_view::npos) unfinished_line_ = line_;
   return take_line(current_.text);
+}
+
+bool TextReader::ends_within(std::int64_t line) const {
+  const std::string_view rest = current_.text;
+  if (rest.empty() || rest.ends_with('\n')) return line == unfinished_line_;
+  return line == line_ + 1 + std::ranges::count(rest, '\n');
 }
 
 /// Commits what was parsed from the current block. False if the section ends in it.

@@ -54,6 +54,9 @@ class TextReader {
   /// The number of the last line read.
   std::int64_t line() const { return line_; }
 
+  /// Whether `line`, which has been reached, is the last and has no line feed.
+  bool ends_within(std::int64_t line) const;
+
   /// The share of the file that has been read; 0 for a pipe.
   double share() const { return share_; }
 
@@ -157,6 +160,7 @@ class TextReader {
   BlockSource source_;
   Block current_;
   std::int64_t line_ = 0;
+  std::int64_t unfinished_line_ = -1;
   double share_ = 0;
 };
 

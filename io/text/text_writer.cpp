@@ -1,8 +1,8 @@
 #include "io/text/text_writer.hpp"
 
-#include <fmt/compile.h>
-
 #include <array>
+#include <charconv>
+#include <cmath>
 #include <vector>
 
 #include "io/parallel.hpp"
@@ -16,14 +16,22 @@ constexpr std::int64_t serial_jobs = 4;
 }  // namespace
 
 void Text::put(double value) {
+  // Whole numbers are common, and far quicker to print.
+  if (value != 0 && std::abs(value) < 1e9 && value == static_cast<int>(value))
+    return put(static_cast<int>(value));
   std::array<char, 32> digits;
-  put(std::string_view(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), value)));
+  put(std::string_view(digits.data(),
+                       std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr));
 }
 
 void Text::put(Extended number) {
   const auto nearest = static_cast<double>(number.value);
   if (nearest == number.value) return put(nearest);
-  fmt::format_to(fmt::appender(bytes_), "{:.22e}", number.value);
+  std::array<char, 32> digits;
+  char* const begin = digits.data();
+  put(std::string_view(
+      begin,
+      std::to_chars(begin, begin + digits.size(), number.value, std::chars_format::scientific, 22).ptr));
 }
 
 void TextWriter::ranges(std::int64_t count,

@@ -33,7 +33,10 @@ class Text {
   }
 
   void put(char c) { bytes_.push_back(c); }
-  void put(std::string_view text) { bytes_.append(text); }
+  void put(std::string_view text) {
+    bytes_.resize(bytes_.size() + text.size());
+    text.copy(bytes_.end() - text.size(), text.size());
+  }
   void put(double value);  ///< The shortest digits that read back as `value`.
   void put(Extended number);
   void put(std::integral auto value) {

@@ -1,0 +1,25 @@
+# The readers, instrumented, with the few files of the solver that they call. Compiling the whole solver with
+# sanitizers would take many times longer than the short run in CI.
+get_target_property(sources halcone_io SOURCES)
+list(TRANSFORM sources PREPEND io/)
+list(APPEND sources kernels/layout.cpp solver/problem.cpp solver/solution.cpp solver/validate.cpp)
+list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/)
+
+set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+add_library(halcone_fuzzed STATIC ${sources})
+halcone_configure(halcone_fuzzed)
+target_include_directories(halcone_fuzzed PUBLIC $<TARGET_PROPERTY:halcone_io,INCLUDE_DIRECTORIES>)
+target_compile_definitions(halcone_fuzzed PUBLIC _GLIBCXX_ASSERTIONS)
+target_compile_options(halcone_fuzzed PUBLIC ${sanitizers} -O1 -gline-tables-only)
+target_link_options(halcone_fuzzed PUBLIC ${sanitizers})
+target_link_libraries(halcone_fuzzed PUBLIC ${io_dependencies} Eigen3::Eigen)
+
+add_custom_target(halcone-fuzzers)
+foreach(reader mps cbf sdpa solution checkpoint)
+  add_executable(halcone-fuzz-${reader} fuzz.cpp)
+  halcone_configure(halcone-fuzz-${reader})
+  target_compile_definitions(halcone-fuzz-${reader} PRIVATE
+    HALCONE_FUZZ=fuzz_${reader} HALCONE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(halcone-fuzz-${reader} PRIVATE halcone_fuzzed)
+  add_dependencies(halcone-fuzzers halcone-fuzz-${reader})
+endforeach()

@@ -1,0 +1,1 @@
+halcone_add_tests(io halcone_io fmt::fmt)

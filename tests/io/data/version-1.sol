@@ -1,0 +1,17 @@
+halcone-solution 1
+problem sawmill
+status optimal
+primal_objective 2.6666666666666665
+dual_objective 2.6666666666666665
+primal_residual 0
+dual_residual 0
+gap 0
+iterations 40
+device cpu
+columns 2 primal reduced_cost
+ oak log 0.3333333333333333 0
+ pine 0.6666666666666666 0
+rows 2 dual
+ demand 3
+ saw time -0.3333333333333333
+end

@@ -33,8 +33,8 @@ def _require_inside(domain: Domain, v: Array, name: str) -> None:
         _require(np.linalg.norm(excess[cone.span]) <= 1e-9 * size, f"{name} is outside its cone {cone}")
 
 
-def figures(model: Model, x: Array, dual: Array) -> dict[str, float]:
-    """Under the names of the JSON keys."""
+def figures(model: Model, x: Array, dual: Array) -> dict[str, tuple[float, float]]:
+    """Under the names of the JSON keys, each with the rounding error that cancellation can leave in it."""
     y = model.sign * dual
     _require_inside(model.variables, x, "the primal vector")
     _require_inside(model.rows.multipliers(), y, "the dual vector")
@@ -52,26 +52,25 @@ def figures(model: Model, x: Array, dual: Array) -> dict[str, float]:
     reduced = model.sign * (model.quadratic @ x + model.cost) - model.matrix.T @ y
     carried = near.multipliers().project(reduced)
 
-    support = model.rows.support_terms(y).sum() + near.support_terms(carried).sum()
-    primal, bound = (
-        model.objective(x),
-        float(model.sign * support - x @ model.quadratic @ x / 2 + model.constant),
-    )
-    norm = np.linalg.norm
+    terms = np.append(model.rows.support_terms(y), near.support_terms(carried))
+    primal = model.objective(x)
+    bound = float(model.sign * terms.sum() - x @ model.quadratic @ x / 2 + model.constant)
+    noise = 4 * float(np.finfo(float).eps * (np.abs(terms).sum() + np.abs(model.cost) @ np.abs(x)))
+    size, norm = 1 + abs(primal) + abs(bound), np.linalg.norm
     return {
-        "primal_objective": primal,
-        "dual_objective": bound,
-        "primal_residual": float(norm(activity - model.rows.project(activity)) / (1 + norm(right_side))),
-        "dual_residual": float(norm(reduced - carried) / (1 + norm(model.cost))),
-        "gap": abs(primal - bound) / (1 + abs(primal) + abs(bound)),
+        "primal_objective": (primal, noise),
+        "dual_objective": (bound, noise),
+        "primal_residual": (float(norm(activity - model.rows.project(activity)) / (1 + norm(right_side))), 0),
+        "dual_residual": (float(norm(reduced - carried) / (1 + norm(model.cost))), 0),
+        "gap": (abs(primal - bound) / size, noise / size),
     }
 
 
 def check_optimal(model: Model, x: Array, dual: Array, reported: dict[str, float], tolerance: float) -> None:
-    for name, value in figures(model, x, dual).items():
+    for name, (value, noise) in figures(model, x, dual).items():
         if not name.endswith("objective"):
             _require(value <= MARGIN * tolerance, f"the {name} is {value:.3g}")
-        agrees = abs(value - reported[name]) <= 0.1 * tolerance * (1 + abs(value))
+        agrees = abs(value - reported[name]) <= 0.1 * tolerance * (1 + abs(value)) + noise
         _require(agrees, f"the {name} is {value}, but is reported as {reported[name]}")
 
 

@@ -6,6 +6,7 @@ from cones import Array
 from model import Domain, Model
 
 RAY_TOLERANCE = 1e-8
+ROUNDING = 1e-15  # of a sum, relative to the magnitudes of its terms
 
 # Two computations of one figure differ by rounding, which matters only at the very edge of a tolerance.
 MARGIN = 1.01
@@ -55,13 +56,17 @@ def figures(model: Model, x: Array, dual: Array) -> dict[str, tuple[float, float
     terms = np.append(model.rows.support_terms(y), near.support_terms(carried))
     primal = model.objective(x)
     bound = float(model.sign * terms.sum() - x @ model.quadratic @ x / 2 + model.constant)
-    noise = 4 * float(np.finfo(float).eps * (np.abs(terms).sum() + np.abs(model.cost) @ np.abs(x)))
-    size, norm = 1 + abs(primal) + abs(bound), np.linalg.norm
+    size, norm, magnitudes = 1 + abs(primal) + abs(bound), np.linalg.norm, np.abs(model.matrix)
+    noise = ROUNDING * float(np.abs(terms).sum() + np.abs(model.cost) @ np.abs(x))
+
+    def residual(excess: Array, summed: Array, data: Array) -> tuple[float, float]:
+        return float(norm(excess) / (1 + norm(data))), float(ROUNDING * norm(summed) / (1 + norm(data)))
+
     return {
         "primal_objective": (primal, noise),
         "dual_objective": (bound, noise),
-        "primal_residual": (float(norm(activity - model.rows.project(activity)) / (1 + norm(right_side))), 0),
-        "dual_residual": (float(norm(reduced - carried) / (1 + norm(model.cost))), 0),
+        "primal_residual": residual(activity - model.rows.project(activity), magnitudes @ abs(x), right_side),
+        "dual_residual": residual(reduced - carried, abs(y) @ magnitudes, model.cost),
         "gap": (abs(primal - bound) / size, noise / size),
     }
 

@@ -91,7 +91,7 @@ bool convex_by_lanczos(const Matrix& matrix, double shift) {
   const auto negated = [&](const double* from, double* to) {
     Eigen::Map<Eigen::VectorXd>(to, size) = -(matrix.transpose() * Eigen::Map<const Eigen::VectorXd>(from, size));
   };
-  return *largest_eigenvalue(executor, size, negated, 1e-2, Deadline::max()) <= shift;
+  return *largest_eigenvalue(executor, size, negated, {1e-3, shift}, Deadline::max()) <= shift;
 }
 
 }  // namespace

@@ -39,13 +39,17 @@ DomainView::DomainView(const Domain& domain, int threads)
   for (const Cone& cone : domain.cones) std::fill_n(in_cone_.begin() + cone.start, cone.size, true);
 }
 
+Interval DomainView::box_of(Set set, std::int32_t i) const {
+  const Interval box = bounds(i);
+  return set == Set::points ? box : set == Set::directions ? box.recession() : box.multipliers();
+}
+
 std::vector<double> DomainView::project(Set set, std::vector<double> values) const {
   for (std::int32_t i = 0; i < domain_.size(); ++i) {
     if (in_cone(i)) {
       if (set == Set::points) values[i] -= domain_.lower[i];
     } else {
-      const Interval box = bounds(i);
-      values[i] = (set == Set::points ? box : set == Set::directions ? box.recession() : box.multipliers()).clamp(values[i]);
+      values[i] = box_of(set, i).clamp(values[i]);
     }
   }
   if (domain_.cones.empty()) return values;
@@ -60,13 +64,12 @@ std::vector<double> DomainView::project(Set set, std::vector<double> values) con
 
 std::int32_t DomainView::first_outside(Set set, const std::vector<double>& values) const {
   constexpr double rounding = 1e-10;
-  const auto not_finite = std::find_if(values.begin(), values.end(), [](double v) { return !std::isfinite(v); });
-  if (not_finite != values.end()) return static_cast<std::int32_t>(not_finite - values.begin());
+  for (std::int32_t i = 0; i < domain_.size(); ++i) {
+    if (!std::isfinite(values[i]) || (!in_cone(i) && box_of(set, i).clamp(values[i]) != values[i])) return i;
+  }
+  if (domain_.cones.empty()) return -1;
 
   const std::vector<double> nearest = project(set, values);
-  for (std::int32_t i = 0; i < domain_.size(); ++i) {
-    if (!in_cone(i) && nearest[i] != values[i]) return i;
-  }
   for (const Cone& cone : domain_.cones) {
     NormTotals distance;
     NormTotals size;

@@ -42,6 +42,8 @@ class DomainView {
   std::int32_t first_outside(Set set, const std::vector<double>& values) const;
 
  private:
+  Interval box_of(Set set, std::int32_t i) const;
+
   const Domain& domain_;
   int threads_;
   std::vector<bool> in_cone_;

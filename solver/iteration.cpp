@@ -4,20 +4,19 @@
 
 namespace halcone {
 
-Iteration::Iteration(const Problem& problem, Backend& backend, const ScaledNorms& norms, Norm norm)
-    : problem_(problem), backend_(backend), norms_(norms), norm_(norm) {
-  const double ratio = (1 + norms.cost) / (1 + norms.bounds);
-  state.weight.value = state.weight.best = std::isnormal(ratio) ? ratio : 1;
-  state.quadratic_weight.value = state.quadratic_weight.best = norms.quadratic * 0.3;
+Iteration::Iteration(const Problem& problem, Backend& backend, Norm norm, Deadline deadline)
+    : problem_(problem), backend_(backend), norm_(norm), deadline_(deadline) {
+  state.weight = first_weight();
 }
 
-Steps Iteration::steps() const {
-  return steps_for(norms_, state.weight.value, state.quadratic_weight.value, state.step_share);
+double Iteration::first_weight() const {
+  const double ratio = (1 + backend_.norms().cost) / (1 + backend_.norms().bounds);
+  return std::isnormal(ratio) ? ratio : 1;
 }
 
 Check Iteration::advance(std::int64_t most_steps) {
   const auto count = static_cast<int>(std::min<std::int64_t>(steps_per_check(state.total_steps), most_steps));
-  const Steps taken = steps();
+  const Steps taken = steps_for(backend_.norms(), state.weight, state.step_share);
   Check check{.measurement = backend_.advance(taken, static_cast<std::int64_t>(state.epoch.steps), count)};
   const auto error_of = [&](const Motion& motion) {
     const double square = squared_fixed_point_error(motion, taken);
@@ -27,24 +26,27 @@ Check Iteration::advance(std::int64_t most_steps) {
   state.epoch.steps += count;
   state.total_steps += count;
   check.error = error_of(check.measurement.last);
-  check.figures = check.measurement.point.totals.figures(minimising_sign(problem_), problem_.objective_constant, norm_);
+  check.figures = check.measurement.point.figures(minimising_sign(problem_), problem_.objective_constant, norm_);
   return check;
 }
 
 bool Iteration::consider_restart(const Check& check) {
   if (state.epoch.steps < 2) return false;
   const bool too_long = check.error < 0;
-  if (too_long) state.step_share *= 0.95;
+  if (too_long && backend_.norms().matrix < 1) state.step_share *= 0.95;
   if (!too_long && !should_restart(state.epoch, check.error, state.total_steps)) {
     state.epoch.last_error = check.error;
     return false;
   }
   const Lengths& drift = check.measurement.last.drift;
-  const PointMeasure& point = check.measurement.point;
-  const double dual_residual = std::sqrt(point.unexplained) / (1 + point.totals.cost[Norm::l2]);
-  const double ratio = dual_residual / check.figures.primal_residual;
-  state.weight.update(std::sqrt(drift.primal), std::sqrt(drift.dual), ratio);
-  if (norms_.quadratic > 0) state.quadratic_weight.update(std::sqrt(drift.primal), std::sqrt(std::fabs(drift.quadratic)), 1);
+  state.weight = next_weight(state.weight, check.measurement.last, backend_.norms());
+  if (state.total_steps - state.last_adapted >= 30) {
+    const double before = dual_over_primal(drift, backend_.norms());
+    const Lengths after = backend_.adapt_scales(drift, deadline_);
+    const double factor = dual_over_primal(after, backend_.norms()) / before;
+    if (std::isnormal(factor)) state.weight *= factor;
+    state.last_adapted = state.total_steps;
+  }
   backend_.restart();
   state.epoch = {};
   return true;
@@ -53,7 +55,7 @@ bool Iteration::consider_restart(const Check& check) {
 bool Iteration::recover() {
   constexpr double least_share = 0.1;
   state.step_share /= 2;
-  state.weight.value = state.weight.best;
+  state.weight = first_weight();
   state.epoch = {};
   backend_.start_at_best();
   return state.step_share >= least_share;

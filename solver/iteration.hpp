@@ -14,8 +14,8 @@ namespace halcone {
 struct IterationState {
   double total_steps = 0;
   Epoch epoch;
-  Weight weight;
-  Weight quadratic_weight;
+  double weight = 1;
+  double last_adapted = 0;
   double step_share = 0.998;
 };
 
@@ -28,7 +28,7 @@ struct Check {
 class Iteration {
  public:
   /// `problem` is the one that `backend` holds.
-  Iteration(const Problem& problem, Backend& backend, const ScaledNorms& norms, Norm norm);
+  Iteration(const Problem& problem, Backend& backend, Norm norm, Deadline deadline);
 
   /// Takes a block of steps, no longer than `most_steps`, and measures the last.
   Check advance(std::int64_t most_steps);
@@ -42,12 +42,12 @@ class Iteration {
   IterationState state;
 
  private:
-  Steps steps() const;
+  double first_weight() const;
 
   const Problem& problem_;
   Backend& backend_;
-  ScaledNorms norms_;
   Norm norm_;
+  Deadline deadline_;
 };
 
 }  // namespace halcone

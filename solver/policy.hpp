@@ -16,11 +16,10 @@ inline double squared_fixed_point_error(const Motion& motion, const Steps& steps
   return motion.step.primal / steps.primal + motion.step.dual / steps.dual + of_quadratic + 2 * motion.coupling;
 }
 
-/// The longest steps that are safe, times `share`, in the proportions that the weights set.
-inline Steps steps_for(const ScaledNorms& norms, double weight, double quadratic_weight, double share) {
-  const double matrix = norms.matrix > 0 ? norms.matrix : 1;
-  return {share / (weight * matrix + quadratic_weight * norms.quadratic), share * weight / matrix,
-          norms.quadratic > 0 ? share * quadratic_weight / norms.quadratic : 0};
+/// The longest steps that are safe, times `share`, in the proportion that the primal weight sets.
+inline Steps steps_for(const ScaledNorms& norms, double weight, double share) {
+  const double size = share / norms.matrix;
+  return {size / weight, size * weight, size * weight * norms.quadratic};
 }
 
 struct Epoch {
@@ -32,37 +31,30 @@ struct Epoch {
 inline bool should_restart(const Epoch& epoch, double error, double total_steps) {
   const double sufficient_decay = 0.2;
   const double necessary_decay = 0.5;
-  const double longest_share = 0.36;
+  const double longest_share = 0.2;
   return error <= sufficient_decay * epoch.first_error ||
          (error <= necessary_decay * epoch.first_error && error > epoch.last_error) ||
          epoch.steps >= longest_share * total_steps;
 }
 
-/// The ratio of a dual step to the primal one, which follows the ratio of the distances that the two have moved.
-struct Weight {
-  double value = 1;
-  double integral = 0;
-  double best = 1;
-  double best_imbalance = infinity;
+/// The dual length over the primal one, where Q's multiplier counts among the duals.
+inline double dual_over_primal(const Lengths& squares, const ScaledNorms& norms) {
+  const double of_quadratic = norms.quadratic > 0 ? std::fabs(squares.quadratic) / norms.quadratic : 0;
+  return std::sqrt((squares.dual + of_quadratic) / squares.primal);
+}
 
-  void update(double primal_distance, double dual_distance, double residual_ratio) {
-    const bool sound = primal_distance > 1e-16 && dual_distance > 1e-16 && primal_distance < 1e12 && dual_distance < 1e12 &&
-                       residual_ratio > 1e-8 && residual_ratio < 1e8;
-    if (sound) {
-      const double error = std::log(dual_distance / primal_distance / value);
-      integral = 0.3 * integral + error;
-      value *= std::exp(0.99 * error + 0.01 * integral);
-    } else {
-      value = best;
-      integral = 0;
-    }
-    const double imbalance = std::fabs(std::log(residual_ratio));
-    if (imbalance < best_imbalance) {
-      best_imbalance = imbalance;
-      best = value;
-    }
-  }
-};
+/// The primal weight, which is the ratio of the dual step to the primal, follows the ratio of the distances moved.
+inline double next_weight(double weight, const Motion& motion, const ScaledNorms& norms) {
+  // A side that has stopped must not drive the weight by its rounding errors.
+  const double rounding = 1e-28;
+  // A side that is drifting moves in proportion to its own step, which would feed back without a limit.
+  const double largest_change = 8;
+  const Lengths distances{motion.drift.primal + rounding * motion.size.primal, motion.drift.dual + rounding * motion.size.dual,
+                          motion.drift.quadratic + rounding * motion.size.quadratic};
+  const double target = dual_over_primal(distances, norms);
+  if (std::isnan(target)) return weight;
+  return std::clamp(std::clamp(target, weight / largest_change, weight * largest_change), 1e-60, 1e60);
+}
 
 /// Steps between checks. A check costs several steps, and a restart can only come at one.
 inline int steps_per_check(double total_steps) {

@@ -11,14 +11,17 @@ Solution judge(const Problem& problem, Point point, const Options& options, Stat
           std::move(point.dual), std::move(evaluation.reduced_costs)};
 }
 
-Run::Run(const Formulation& formulation, Backend& backend, const ScaledNorms& norms, const Options& options,
+Run::Run(const Formulation& formulation, Backend& backend, const Options& options,
          Budget& budget)
     : formulation_(formulation),
       backend_(backend),
       options_(options),
       budget_(budget),
       tolerances_(Tolerances::from(options)),
-      iteration_(formulation.working(), backend, norms, options.norm) {}
+      iteration_(formulation.working(), backend, options.norm, budget.deadline()) {
+  // Presolve can shrink the norms that residuals are relative to, so the first try comes early.
+  if (formulation.presolved) state_.calibration = {.primal = 1e-3, .dual = 1e-3};
+}
 
 void Run::start_at(const Point& point, std::int64_t steps_before) {
   if (point.primal.empty() && point.dual.empty()) {
@@ -42,7 +45,7 @@ std::optional<Solution> Run::finish() {
       backend_.keep_as_best();
     }
 
-    std::optional<Solution> answer = try_point(excess);
+    std::optional<Solution> answer = try_point(check.figures);
     if (!answer && !std::isfinite(check.error)) {
       if (!iteration_.recover()) return stop(Status::numerical_error);
       continue;
@@ -66,22 +69,23 @@ Check Run::advance(Iteration& iteration, std::int64_t most_steps) {
   const auto start = Clock::now();
   const double steps_before = iteration.state.total_steps;
   Check check = iteration.advance(most_steps);
-  budget_.spend(static_cast<std::int64_t>(iteration.state.total_steps - steps_before), seconds_since(start));
+  last_check_ = Clock::now();
+  budget_.spend(static_cast<std::int64_t>(iteration.state.total_steps - steps_before), seconds_between(start, last_check_));
   return check;
 }
 
 void Run::report(const Check& check, bool restarted) {
-  const Progress progress{check.figures, steps(), budget_.seconds(), iteration_.state.weight.value, check.error, restarted};
+  const Progress progress{check.figures, steps(), budget_.seconds(), iteration_.state.weight, check.error, restarted};
   if (options_.on_progress && !options_.on_progress(progress)) budget_.interrupt();
 }
 
-std::optional<Solution> Run::try_point(double excess) {
-  if (excess > state_.required_excess) return std::nullopt;
+std::optional<Solution> Run::try_point(const Figures& figures) {
+  if (tolerances_.excess(state_.calibration.predict(figures)) > 1) return std::nullopt;
   Solution solution = judge(formulation_.original, formulation_.to_original(backend_.download(Stored::latest)), options_,
                             Status::numerical_error);
   if (solution.status == Status::optimal) return solution;
-  state_.required_excess = excess * std::clamp(1 / tolerances_.excess(solution), 0.1, 0.7);
-  ++state_.rejections;
+  state_.calibration.learn(figures, solution);
+  if (tolerances_.excess(figures) <= 1) ++state_.rejections;
   return std::nullopt;
 }
 

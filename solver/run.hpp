@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "solver/budget.hpp"
+#include "solver/calibration.hpp"
 #include "solver/formulation.hpp"
 #include "solver/iteration.hpp"
 #include "solver/tolerances.hpp"
@@ -17,7 +18,7 @@ Solution judge(const Problem& problem, Point point, const Options& options, Stat
 
 class Run {
  public:
-  Run(const Formulation& formulation, Backend& backend, const ScaledNorms& norms, const Options& options, Budget& budget);
+  Run(const Formulation& formulation, Backend& backend, const Options& options, Budget& budget);
 
   /// `point` is the original's; if it is empty, the back end's best, at first the origin, is taken. `steps_before` were taken on the way to it, and count among the iterations.
   void start_at(const Point& point, std::int64_t steps_before);
@@ -28,6 +29,9 @@ class Run {
   /// Returns nothing if the reduced problem's answers keep failing on the original.
   std::optional<Solution> finish();
 
+  /// Until the last check, and so without postsolving and verifying the answer.
+  double seconds() const { return seconds_between(started_, last_check_); }
+
   Point best_point() { return formulation_.to_original(backend_.download(Stored::best)); }
   std::int64_t steps() const { return static_cast<std::int64_t>(iteration_.state.total_steps + state_.other_steps); }
 
@@ -36,7 +40,7 @@ class Run {
   struct State {
     double other_steps = 0;  ///< taken before this run, or in polishing
     double best_excess = infinity;
-    double required_excess = 1;  ///< falls each time that verification rejects a point which met it
+    Calibration calibration;
     double rejections = 0;
     double next_ray_search = 32;
     double next_polish = 256;
@@ -44,7 +48,7 @@ class Run {
 
   Check advance(Iteration& iteration, std::int64_t most_steps);
   void report(const Check& check, bool restarted);
-  std::optional<Solution> try_point(double excess);
+  std::optional<Solution> try_point(const Figures& figures);
   std::optional<Solution> try_rays();
   std::optional<Solution> try_polishing(const Check& check);
   std::optional<Point> seek_feasibility(Goal goal, const Point& start);
@@ -59,6 +63,8 @@ class Run {
   Tolerances tolerances_;
   Iteration iteration_;
   State state_;
+  Clock::time_point started_ = Clock::now();
+  Clock::time_point last_check_ = started_;
   std::optional<std::uint64_t> original_fingerprint_;
   std::vector<double> state_label_;
 };

@@ -37,7 +37,7 @@ std::optional<Point> Run::seek_feasibility(Goal goal, const Point& start) {
     const Check check = advance(phase, budget_.steps_allowed());
     state_.other_steps += phase.state.total_steps - before;
     const double residual = goal == Goal::primal_feasibility ? check.figures.primal_residual : check.figures.dual_residual;
-    if (residual <= tolerances_.feasibility * state_.required_excess) return backend_.download(Stored::latest);
+    if (residual <= 0.5 * tolerances_.feasibility) return backend_.download(Stored::latest);
     if (!std::isfinite(check.error)) break;
     phase.consider_restart(check);
     report({}, false);  // so that the caller can still stop the solve; these figures are not the problem's

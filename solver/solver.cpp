@@ -115,17 +115,14 @@ class Solver::Impl {
     device_ = choice.device;
     say(Severity::note, choice.reason);
     auto backend = device_ == Device::cuda ? make_cuda_backend(working) : make_cpu_backend(working, options_.threads);
-    const std::optional<ScaledNorms> norms = backend->choose_scales(deadline);
-    if (!norms) return false;
+    if (!backend->choose_scales(deadline)) return false;
     for (const int count : block_lengths()) backend->prepare(count);
-    norms_ = *norms;
     backend_ = std::move(backend);
     return true;
   }
 
   std::optional<Solution> iterate(Budget& budget) {
-    const PhaseTimer timer(seconds_.iterate);
-    Run run(formulation_, *backend_, norms_, options_, budget);
+    Run run(formulation_, *backend_, options_, budget);
     if (checkpoint_) {
       run.resume(*std::exchange(checkpoint_, std::nullopt));
     } else {
@@ -134,6 +131,7 @@ class Solver::Impl {
     start_ = {};
     std::optional<Solution> solution = run.finish();
     steps_ = run.steps();
+    seconds_.iterate += run.seconds();
     if (!solution) start_ = run.best_point();
     return solution;
   }
@@ -148,7 +146,6 @@ class Solver::Impl {
   bool presolve_tried_ = false;
   Device device_ = Device::cpu;
   std::unique_ptr<Backend> backend_;
-  ScaledNorms norms_;
   Point start_;  ///< empty unless the next solve has been given a start
   std::optional<Checkpoint> checkpoint_;
   std::int64_t steps_ = 0;

@@ -24,7 +24,6 @@ SlicedMatrix::SlicedMatrix(const RowsView& matrix, std::span<const Cone> cones, 
       tiling_(make_tiling(matrix.starts, cones, {tile_rows, tile_entries, largest_fused_cone})),
       projector_(tiling_.deferred, weights, threads),
       deferred_(tiling_.deferred.empty() ? 0 : matrix.rows()) {
-  find_runs();
   plan_slices(matrix);
   share_tiles(threads_);
   const auto exact_in_float = [](double value) { return static_cast<float>(value) == value; };
@@ -32,19 +31,6 @@ SlicedMatrix::SlicedMatrix(const RowsView& matrix, std::span<const Cone> cones, 
     fill(matrix, floats_);
   } else {
     fill(matrix, doubles_);
-  }
-}
-
-void SlicedMatrix::find_runs() {
-  run_starts_ = {0};
-  for (const Tile& tile : tiling_.tiles) {
-    const std::int32_t end = tile.first_row + tile.rows;
-    for (std::int32_t first = tile.first_row, last = first; first < end; first = last) {
-      const Role role = tile.only_boxes ? Role::box : tiling_.roles[first];
-      while (last < end && (tile.only_boxes || tiling_.roles[last] == role)) ++last;
-      runs_.push_back({first, static_cast<std::int16_t>(last - first), role});
-    }
-    run_starts_.push_back(static_cast<std::int64_t>(runs_.size()));
   }
 }
 

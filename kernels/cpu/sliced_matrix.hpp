@@ -14,6 +14,7 @@
 #include <halcone/kernels/projection.hpp>
 
 #include "kernels/cpu/dispatch.hpp"
+#include "kernels/cpu/tile_projection.hpp"
 #include "kernels/sparse/rows.hpp"
 #include "kernels/sparse/sweep.hpp"
 #include "kernels/sparse/tiling.hpp"
@@ -143,13 +144,13 @@ class SlicedMatrix {
     }
   }
 
-  /// Stores the outcome for rows [first, first + count), whose next points `next_point(entry, local)` gives.
-  /// Both functors are copies, so that the compiler knows that no store changes them.
+  /// Stores the outcome for a tile's rows, whose next points `next_point(entry, local)` gives.
+  /// The arguments are copies, so that the compiler knows that no store changes them.
   template <bool Record, class Step, class Next>
-  static void finish_rows(const Step step, double weight, int first, int count, const Next next_point) {
-    double* state = step.state + first;
+  static void finish_rows(const Step step, double weight, const Tile tile, const Next next_point) {
+    double* state = step.state + tile.first_row;
 #pragma omp simd
-    for (int i = 0; i < count; ++i) finish_row<Record>(step, weight, state, first, i, next_point);
+    for (int i = 0; i < tile.rows; ++i) finish_row<Record>(step, weight, state, tile.first_row, i, next_point);
   }
 
   // A vector loop's body is a function of its own, or OpenMP would keep its local structs in memory.
@@ -161,72 +162,59 @@ class SlicedMatrix {
     if constexpr (Record) step.record(first + i, entry, weight, next);
   }
 
-  /// Calls `work(role, first, count)` for each run of a tile's rows that share a role.
-  template <class Work>
-  void for_each_run(std::size_t tile, const Work& work) const {
-    for (std::int64_t run = run_starts_[tile]; run < run_starts_[tile + 1]; ++run) {
-      work(runs_[run].role, runs_[run].first, runs_[run].count);
-    }
-  }
-
   template <bool Record, class Step>
   void sweep_as(const double* x, const Step& step, double weight) {
     for_each_tile([&](std::size_t index) {
       const Tile& tile = tiling_.tiles[index];
       TileBuffer buffer;
-      reduce_tile<Product>(index, x, buffer.data());
-      for_each_run(index, [&](Role role, int first, int count) {
-        double* sums = buffer.data() + (first - tile.first_row);
-        if (role == Role::box) {
-          return finish_rows<Record>(step, weight, first, count,
-                                     [=](const auto& entry, int i) { return Step::boxed(entry, weight, sums[i]); });
-        }
-        start_projection(step, weight, first, count, sums, role == Role::fused ? sums : deferred_.data() + first);
-      });
-      for (int c = 0; c < tile.cones; ++c) project_fused(SoloTeam{}, tiling_.fused[tile.first_cone + c], buffer.data());
-      if (tile.cones > 0) finish_projection<Record>(step, weight, index, Role::fused, buffer.data());
+      double* sums = buffer.data();
+      reduce_tile<Product>(index, x, sums);
+      if (tile.only_boxes) {
+        return finish_rows<Record>(step, weight, tile, [=](const auto& entry, int i) { return Step::boxed(entry, weight, sums[i]); });
+      }
+      // A tile with part of a deferred cone waits whole, which keeps every loop free of branches.
+      double* points = tile.defers ? deferred_.data() + tile.first_row : sums;
+      start_rows(step, weight, tile, sums, points);
+      project_tile(std::span(tiling_.fused).subspan(tile.first_cone, tile.cones), points);
+      if (!tile.defers) finish_projected<Record>(step, weight, tile, points);
     });
     if (deferred_.empty()) return;
     projector_.project(deferred_.data());
     for_each_tile([&](std::size_t index) {
-      finish_projection<Record>(step, weight, index, Role::deferred, deferred_.data() + tiling_.tiles[index].first_row);
+      const Tile& tile = tiling_.tiles[index];
+      if (tile.defers) finish_projected<Record>(step, weight, tile, deferred_.data() + tile.first_row);
     });
   }
 
+  /// Sets `points` to the next point of each box, and to what each cone must project.
   template <class Step>
-  static void start_projection(const Step step, double weight, int first, int count, const double* sums, double* out) {
+  void start_rows(const Step step, double weight, const Tile tile, const double* sums, double* points) const {
+    const Role* role = roles() + tile.first_row;
 #pragma omp simd
-    for (int i = 0; i < count; ++i) out[i] = start_row(step, weight, first, i, sums[i]);
+    for (int i = 0; i < tile.rows; ++i) points[i] = start_row(step, weight, tile.first_row, i, role[i], sums[i]);
   }
 
   template <class Step>
-  static double start_row(const Step& step, double weight, int first, int i, double sum) {
-    return step.before_projection(step.load(first, i), weight, sum);
+  static double start_row(const Step& step, double weight, int first, int i, Role role, double sum) {
+    const auto entry = step.load(first, i);
+    const double boxed = Step::boxed(entry, weight, sum);
+    const double unprojected = Step::before_projection(entry, weight, sum);
+    return role == Role::box ? boxed : unprojected;
   }
 
   template <bool Record, class Step>
-  void finish_projection(const Step& step, double weight, std::size_t tile, Role wanted, const double* tile_values) const {
-    for_each_run(tile, [&](Role role, int first, int count) {
-      if (role != wanted) return;
-      const double* projected = tile_values + (first - tiling_.tiles[tile].first_row);
-      finish_rows<Record>(step, weight, first, count,
-                          [=](const auto& entry, int i) { return Step::after_projection(entry, projected[i]); });
+  void finish_projected(const Step& step, double weight, const Tile& tile, const double* points) const {
+    const Role* role = roles() + tile.first_row;
+    finish_rows<Record>(step, weight, tile, [=](const auto& entry, int i) {
+      const double projected = Step::after_projection(entry, points[i]);
+      return role[i] == Role::box ? points[i] : projected;
     });
   }
-
-  struct Run {
-    std::int32_t first;
-    std::int16_t count;
-    Role role;
-  };
-  void find_runs();
 
   int threads_;
   Tiling tiling_;
   CpuProjector projector_;
   std::vector<double> deferred_;  ///< Points on their way through the projector; empty if no cone is deferred.
-  std::vector<Run> runs_;
-  std::vector<std::int64_t> run_starts_;
   std::vector<Slice> slices_;
   std::vector<TileStart> starts_;
   std::vector<std::size_t> shares_;  ///< Each thread's first tile.

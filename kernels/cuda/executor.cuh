@@ -10,6 +10,7 @@
 #include "kernels/cuda/elementwise.cuh"
 #include "kernels/cuda/queue.hpp"
 #include "kernels/cuda/resident_sweeps.cuh"
+#include "kernels/cuda/short_row_sweep.cuh"
 #include "kernels/sparse/product_path.hpp"
 
 namespace halcone::kernels {
@@ -165,10 +166,13 @@ class CudaExecutor : public Queue {
       matrix.library->multiply(x, matrix.library->scratch());
       launch(step_rows_kernel<Step>, {blocks_for(matrix.rows.rows), tile_threads}, view, matrix.rows.rows,
              matrix.library->scratch(), step, offset);
+    } else if (matrix.short_rows) {
+      launch(short_row_sweep_kernel<Step>, {.blocks = blocks_for(matrix.rows.rows), .threads = tile_threads, .overlaps_previous = overlaps_previous},
+             view, *matrix.short_rows, x, step, offset);
     } else if (matrix.tiles.size() > 0) {
       Grid grid = tile_grid(matrix);
-      grid.overlaps_previous = overlaps_previous && 1;
-      launch(view.roles ? sweep_kernel<Step, true> : sweep_kernel<Step, false>, grid, view, x, step, offset);
+      grid.overlaps_previous = overlaps_previous;
+      launch(view.roles ? (5 == 4 ? sweep_kernel<Step, true, 5> : sweep_kernel<Step, true, 4>) : 5 == 4 ? sweep_kernel<Step, false, 4> : sweep_kernel<Step, false, 5>, grid, view, x, step, offset);
     }
     if (!matrix.projector) return;
     project(*matrix.projector, view.deferred);

@@ -85,7 +85,7 @@ void lay_out_block(const RowsView& matrix, int depth, int block_index, HostSide&
 
 std::optional<HostSide> lay_out(const RowsView& matrix, std::span<const Cone> cones, int blocks) {
   constexpr int deepest = 64;
-  for (int depth = 4; depth <= deepest; depth += depth / 2) {
+  for (int depth = 8; depth <= deepest; depth += depth / 2) {
     std::optional<Tiling> tiling = split_rows(matrix, cones, blocks, depth);
     if (!tiling) continue;
     HostSide side{.blocks = std::vector<ResidentBlock>(blocks),

@@ -25,6 +25,14 @@ std::uint8_t lane_shift(const Tile& tile, std::int64_t entries) {
   return static_cast<std::uint8_t>(std::bit_width(std::clamp(std::min(available, useful), 1U, 32U)) - 1);
 }
 
+std::optional<ShortRows> find_short_rows(std::span<const std::int64_t> starts, const std::int32_t* device_starts) {
+  const auto rows = static_cast<std::int32_t>(starts.size()) - 1;
+  std::int64_t longest = 0;
+  for (std::int32_t row = 0; row < rows; ++row) longest = std::max(longest, starts[row + 1] - starts[row]);
+  if (longest == 0 || longest > 8) return std::nullopt;
+  return ShortRows{rows, static_cast<std::int32_t>(longest), longest * rows == starts.back() ? nullptr : device_starts};
+}
+
 }  // namespace
 
 TiledMatrix::TiledMatrix(DeviceRows matrix, std::span<const std::int64_t> starts, ConeLayout layout,
@@ -62,11 +70,8 @@ TiledMatrix::TiledMatrix(DeviceRows matrix, std::span<const std::int64_t> starts
   part_sums = DeviceArray<double>(planned.size());
   parts_done = to_device(std::vector<unsigned>(planned.size()));
 
-  if (cusparse && starts.back() > 0) {
-    library.emplace(rows, cusparse);
-  } else {
-    rows.starts = {};
-  }
+  if (cusparse && starts.back() > 0) library.emplace(rows, cusparse);
+  if (layout.cones.empty()) short_rows = find_short_rows(starts, rows.starts.data());
   if (tiling.deferred.empty()) return;
   projector.emplace(tiling.deferred, *layout.weights);
   deferred_begin = tiling.deferred.front().start;

@@ -43,6 +43,12 @@ struct TiledView {
   unsigned* parts_done;  ///< likewise; zero between sweeps
 };
 
+struct ShortRows {
+  std::int32_t rows;
+  std::int32_t longest;
+  const std::int32_t* starts;  ///< null if every row is the longest
+};
+
 struct TiledMatrix {
   /// `starts` is a host copy of the matrix's. With a `cusparse` handle, products are the library's, and no cone
   /// is fused.
@@ -53,6 +59,7 @@ struct TiledMatrix {
 
   DeviceRows rows;
   std::optional<LibraryProduct> library;
+  std::optional<ShortRows> short_rows;  ///< if all rows are short and in no cone
   DeviceArray<DeviceTile> tiles;
   DeviceArray<std::uint16_t> row_ends;
   DeviceArray<Role> row_roles;

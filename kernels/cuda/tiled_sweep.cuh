@@ -20,12 +20,22 @@ struct Combine {
   __device__ double operator()(double a, double b) const { return Reduction::combine(a, b); }
 };
 
-/// A thread's share of `tile_entries` consecutive entries. All its loads are in flight before any is used.
+/// Whether a range of entries is dealt out to a block's threads, or is all one thread's.
+enum class Spread { across_block, own_row };
+
+/// A thread's first few entries of a range. All its loads are in flight before any is used.
+template <Spread How = Spread::across_block>
 struct ThreadEntries {
   int index[entries_per_thread];
   double value[entries_per_thread];
 
-  __device__ static int place(int j) { return threadIdx.x + j * tile_threads; }
+  __device__ static int place(int j) { return How == Spread::own_row ? j : threadIdx.x + j * tile_threads; }
+
+  /// A thread that reads along its own row comes back to the same cache lines.
+  template <class T>
+  __device__ static T read(const T* pointer) {
+    return How == Spread::own_row ? __ldg(pointer) : __ldcs(pointer);
+  }
 
   template <class Stored, class Decode>
   __device__ void load_as(const TiledView& matrix, int first, int count, const Decode& decode) {
@@ -34,8 +44,8 @@ struct ThreadEntries {
     Stored stored[entries_per_thread];
 #pragma unroll
     for (int j = 0; j < entries_per_thread; ++j) {
-      index[j] = place(j) < count ? __ldcs(indices + place(j)) : -1;
-      stored[j] = place(j) < count ? __ldcs(values + place(j)) : Stored{};
+      index[j] = place(j) < count ? read(indices + place(j)) : -1;
+      stored[j] = place(j) < count ? read(values + place(j)) : Stored{};
     }
 #pragma unroll
     for (int j = 0; j < entries_per_thread; ++j) value[j] = decode(stored[j]);
@@ -81,7 +91,7 @@ __device__ bool reduce_part(const TiledView& matrix, const DeviceTile& tile, con
   using Block = BlockTeam<tile_threads>;
   double sum = 0;
   for (int done = 0; done < tile.entries; done += tile_entries) {
-    ThreadEntries entries(matrix, tile.first_entry + done, tile.entries - done);
+    ThreadEntries<> entries(matrix, tile.first_entry + done, tile.entries - done);
     if (done == 0) wait_for_input();
     entries.gather<Reduction>(x);
 #pragma unroll
@@ -114,12 +124,12 @@ __device__ double reduce_whole_rows(const TiledView& matrix, const DeviceTile& t
   const std::uint16_t* end_of_row = matrix.row_ends + tile.first_row + share.local;
   const int begin = has_row && share.local > 0 ? __ldg(end_of_row - 1) : 0;
   const int end = has_row ? __ldg(end_of_row) : 0;
-  ThreadEntries entries(matrix, tile.first_entry, tile.entries);
+  ThreadEntries<> entries(matrix, tile.first_entry, tile.entries);
   wait_for_input();
   entries.gather<Reduction>(x);
 #pragma unroll
   for (int j = 0; j < entries_per_thread; ++j) {
-    if (entries.index[j] >= 0) terms[ThreadEntries::place(j)] = entries.value[j];
+    if (entries.index[j] >= 0) terms[entries.place(j)] = entries.value[j];
   }
   __syncthreads();
 
@@ -158,11 +168,21 @@ __device__ bool reduce_tile(const TiledView& matrix, const DeviceTile& tile, con
 }
 
 template <class Reduction>
-__global__ void __launch_bounds__(tile_threads, 6) reduce_rows_kernel(TiledView matrix, const double* x, double* results) {
+__global__ void __launch_bounds__(tile_threads, 5) reduce_rows_kernel(TiledView matrix, const double* x, double* results) {
   const DeviceTile tile = matrix.tiles[blockIdx.x];
   const RowShare share(tile);
   double result = 0;
   if (reduce_tile<Reduction>(matrix, tile, share, x, result) && share.owner) results[tile.first_row + share.local] = result;
+}
+
+template <class Team>
+__device__ void project_fused(const Team& team, TileCone cone, double* tile_values) {
+  const ConeView view{tile_values + cone.start, cone.size};
+  if (cone.kind == ConeKind::second_order) {
+    SecondOrderCone::project(team, view);
+  } else {
+    RotatedSecondOrderCone::project(team, view);
+  }
 }
 
 /// Projects a block's cones, in shared memory. Every thread must call this.
@@ -185,18 +205,20 @@ __device__ void finish_row(const Step& step, int row, const typename Step::Entry
   if (step.records()) step.record(row, entry, weight, next);
 }
 
-template <class Step, bool Cones>
-__global__ void __launch_bounds__(tile_threads, Cones ? 4 : 5) sweep_kernel(TiledView matrix, const double* x, Step step, int offset) {
+template <class Step, bool Cones, int Blocks>
+__global__ void __launch_bounds__(tile_threads, Blocks) sweep_kernel(TiledView matrix, const double* x, Step step, int offset) {
   const DeviceTile tile = matrix.tiles[blockIdx.x];
   const RowShare share(tile);
   const int row = tile.first_row + share.local;
   typename Step::Entry entry{};
   if (share.owner) entry = step.load(row, 0);
   const Role role = Cones && share.owner && !tile.only_boxes ? matrix.roles[row] : Role::box;
-  const double weight = step.weight(offset);
+  __shared__ double shared_weight;  // costs one division, and no register until the reduction's barrier has passed
+  if (threadIdx.x == tile_threads - 1) shared_weight = step.weight(offset);
 
   double product = 0;
   if (!reduce_tile<Product>(matrix, tile, share, x, product)) return;
+  const double weight = shared_weight;
   double next = role == Role::box ? step.boxed(entry, weight, product) : step.before_projection(entry, weight, product);
   if constexpr (Cones) {
     __shared__ double points[tile_threads];

@@ -44,16 +44,6 @@ constexpr bool can_fuse(ConeKind kind) {
   return kind == ConeKind::second_order || kind == ConeKind::rotated_second_order;
 }
 
-template <class Team>
-HALCONE_HOST_DEVICE void project_fused(const Team& team, TileCone cone, double* tile_values) {
-  const ConeView view{tile_values + cone.start, cone.size};
-  if (cone.kind == ConeKind::second_order) {
-    SecondOrderCone::project(team, view);
-  } else {
-    RotatedSecondOrderCone::project(team, view);
-  }
-}
-
 /// Reads data that this sweep will not need again, and so should not displace the gathered vector in a cache.
 template <class T>
 HALCONE_HOST_DEVICE T read_once(const T* pointer) {
@@ -75,13 +65,12 @@ HALCONE_HOST_DEVICE inline double read_fresh(const double* pointer) {
 
 /// A vector that is not streamed from memory if all its entries are equal. It then holds just one tile's worth,
 /// so that a CPU loop over a tile is the same vector code either way.
-template <class T>
 struct CompactView {
-  const T* data = nullptr;
+  const double* data = nullptr;
   int stride = 1;  ///< 0 if every entry is `value`
-  T value{};
+  double value = 0;
 
-  HALCONE_HOST_DEVICE T operator()(int first, int local = 0) const {
+  HALCONE_HOST_DEVICE double operator()(int first, int local = 0) const {
 #ifdef __CUDA_ARCH__
     return stride == 0 ? value : read_once(data + first + local);
 #else

@@ -46,7 +46,9 @@ Tiling make_tiling(std::span<const std::int64_t> row_starts, std::span<const Con
       tiling.fused.push_back({static_cast<std::uint16_t>(tile.rows), static_cast<std::uint16_t>(group), fused->kind});
       ++tile.cones;
     }
-    if (!cones.empty() && tiling.roles[row] != Role::box) tile.only_boxes = false;
+    const Role role = cones.empty() ? Role::box : tiling.roles[row];
+    if (role != Role::box) tile.only_boxes = false;
+    if (role == Role::deferred) tile.defers = true;
     tile.rows += group;
     row += group;
   }

@@ -30,6 +30,7 @@ struct Tile {
   std::int32_t cones = 0;
   std::int32_t thread_cones = 0;  ///< This many of the tile's cones, which come first, suit a single thread.
   bool only_boxes = true;
+  bool defers = false;  ///< Some of its rows are in deferred cones.
 };
 
 struct Tiling {

@@ -27,8 +27,8 @@ struct Steps {
 
 /// Norms of the scaled problem.
 struct ScaledNorms {
-  double matrix = 0;
-  double quadratic = 0;  ///< the square root of the norm of Q; 0 if Q needs no multiplier
+  double matrix = 1;     ///< an upper estimate, with Q's rows under the matrix's
+  double quadratic = 0;  ///< the square of the scale of Q's rows; 0 if Q needs no multiplier
   double cost = 0;
   double bounds = 0;
 };
@@ -61,23 +61,10 @@ struct Motion {
   }
 };
 
-struct PointMeasure {
-  PointTotals totals;
-
-  /// Squared reduced costs that no active bound explains. Unlike the dual residual, this does not vanish when
-  /// every variable is boxed.
-  double unexplained = 0;
-
-  HALCONE_HOST_DEVICE void merge(const PointMeasure& other) {
-    totals.merge(other.totals);
-    unexplained += other.unexplained;
-  }
-};
-
 struct Measurement {
   Motion first;  ///< of the epoch's first step, if this block took it
   Motion last;
-  PointMeasure point;  ///< of the last step's z⁺, unscaled
+  PointTotals point;  ///< of the last step's z⁺, unscaled
 };
 
 enum class RayCandidate { step, drift, point };
@@ -104,8 +91,14 @@ class Backend {
  public:
   virtual ~Backend() = default;
 
-  /// Chooses the scales. Must succeed before anything else is called; returns nothing if time runs out.
-  virtual std::optional<ScaledNorms> choose_scales(Deadline deadline) = 0;
+  /// Chooses the first scales. Must succeed before anything else is called; returns false if time runs out.
+  virtual bool choose_scales(Deadline deadline) = 0;
+
+  /// Changes the scales to suit the epoch that is ending, and returns its drift as they measure it. `drift` is what
+  /// the old scales measured. A restart must follow.
+  virtual Lengths adapt_scales(const Lengths& drift, Deadline deadline) = 0;
+
+  virtual const ScaledNorms& norms() const = 0;
 
   /// Does ahead of time whatever makes the first block of `count` steps slower than later ones.
   virtual void prepare(int count) = 0;

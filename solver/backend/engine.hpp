@@ -10,11 +10,6 @@
 namespace halcone {
 
 template <class Executor>
-void set_schedule(Executor& executor, Schedule* stored, Schedule schedule) {
-  executor.for_each(1, [=] HALCONE_HOST_DEVICE(std::int64_t) { *stored = schedule; });
-}
-
-template <class Executor>
 void restart_side(Executor& executor, Side<Executor>& side) {
   const SideView z = side.view();
   executor.for_each(side.size, [=] HALCONE_HOST_DEVICE(std::int64_t i) { z.state[i] = z.anchor[i] = z.next[i]; });
@@ -36,10 +31,16 @@ class Engine final : public Backend {
     aim_at(Goal::optimality);
   }
 
-  std::optional<ScaledNorms> choose_scales(Deadline deadline) override {
-    if (!equilibrate(executor_, variables_, rows_, objective_, deadline)) return std::nullopt;
-    return scaled_norms(executor_, variables_, rows_, objective_, deadline);
+  bool choose_scales(Deadline deadline) override { return scaler_.equilibrate(deadline); }
+
+  Lengths adapt_scales(const Lengths& drift, Deadline deadline) override {
+    scaler_.adapt(drift.quadratic, deadline);
+    gauge().scaled_drift(drift_);
+    executor_.wait();
+    return {(*drift_).primal, (*drift_).dual, drift.quadratic};
   }
+
+  const ScaledNorms& norms() const override { return scaler_.norms; }
 
   void prepare(int count) override {
     for (const bool opens_epoch : {false, true}) {
@@ -83,7 +84,7 @@ class Engine final : public Backend {
 
   Measurement advance(const Steps& steps, std::int64_t epoch_steps, int count) override {
     const bool opens_epoch = epoch_steps == 0 && count > 1;
-    set_schedule(executor_, schedule_.data(), {steps, static_cast<double>(epoch_steps)});
+    fill_on(executor_, 1, schedule_.data(), Schedule{steps, static_cast<double>(epoch_steps)});
     executor_.replay(block_key(count, opens_epoch), [&] { queue_block(count, opens_epoch); });
     executor_.wait();
     return {opens_epoch ? *first_motion_ : *last_motion_, *last_motion_, *point_};
@@ -109,24 +110,32 @@ class Engine final : public Backend {
       if (which == Stored::latest) return executor_.download(side.next);
       if (which == Stored::best) return executor_.download(side.best);
       if (which == Stored::ray) return executor_.download(side.change);
-      executor_.template assign<double>(side.work, std::vector<double>(side.size, 1.0));
-      apply_scales(executor_, side, 1, side.work.data(), side.work.data());
+      copy_on(executor_, side.size, side.scale.data(), side.work.data());
       return executor_.download(side.work);
     };
     return {of(variables_), of(rows_)};
   }
 
   NamedVectors save() override {
-    NamedVectors saved;
-    for (const auto& [name, array] : lasting_arrays()) saved[name] = executor_.download(*array);
+    NamedVectors saved{{"norms", {scaler_.norms.matrix, scaler_.norms.quadratic}}};
+    for_each_lasting_array([&](const char* name, const auto& array) {
+      const auto values = executor_.download(array);
+      saved[name].assign(values.begin(), values.end());
+    });
     return saved;
   }
 
   bool restore(const NamedVectors& saved) override {
-    for (const auto& [name, array] : lasting_arrays()) {
-      if (!saved.contains(name) || saved.at(name).size() != array->size()) return false;
-    }
-    for (const auto& [name, array] : lasting_arrays()) executor_.template assign<double>(*array, saved.at(name));
+    const auto has = [&](const char* name, std::size_t size) { return saved.contains(name) && saved.at(name).size() == size; };
+    bool fits = has("norms", 2);
+    for_each_lasting_array([&](const char* name, const auto& array) { fits = fits && has(name, array.size()); });
+    if (!fits) return false;
+    for_each_lasting_array([&](const char* name, auto& array) {
+      using Value = std::remove_pointer_t<decltype(array.data())>;
+      executor_.template assign<Value>(array, std::vector<Value>(saved.at(name).begin(), saved.at(name).end()));
+    });
+    scaler_.norms.matrix = saved.at("norms")[0];
+    scaler_.norms.quadratic = saved.at("norms")[1];
     return true;
   }
 
@@ -137,16 +146,25 @@ class Engine final : public Backend {
   Gauge<Executor> gauge() { return {executor_, variables_, rows_, objective_}; }
   static std::int64_t block_key(int count, bool opens_epoch) { return 2 * count + opens_epoch; }
 
-  std::vector<std::pair<std::string, ArrayOn<Executor>*>> lasting_arrays() {
-    std::vector<std::pair<std::string, ArrayOn<Executor>*>> arrays{
-        {"x", &variables_.state}, {"x anchor", &variables_.anchor}, {"x best", &variables_.best},
-        {"y", &rows_.state},      {"y anchor", &rows_.anchor},      {"y best", &rows_.best}};
+  template <class Visit>
+  void for_each_lasting_array(const Visit& visit) {
+    visit("x", variables_.state);
+    visit("x anchor", variables_.anchor);
+    visit("x best", variables_.best);
+    visit("x scale", variables_.scale);
+    visit("x emphasis", scaler_.columns.emphasis);
+    visit("y", rows_.state);
+    visit("y anchor", rows_.anchor);
+    visit("y best", rows_.best);
+    visit("y scale", rows_.scale);
+    visit("y emphasis", scaler_.rows.emphasis);
     if (auto& coupled = objective_.coupled) {
-      arrays.insert(arrays.end(), {{"w", &coupled->follower.point}, {"w anchor", &coupled->follower.anchor},
-                                   {"g", &coupled->gradient.point}, {"g anchor", &coupled->gradient.anchor},
-                                   {"c + g", &coupled->full_cost}});
+      visit("w", coupled->follower.point);
+      visit("w anchor", coupled->follower.anchor);
+      visit("g", coupled->gradient.point);
+      visit("g anchor", coupled->gradient.anchor);
+      visit("c + g", coupled->full_cost);
     }
-    return arrays;
   }
 
   void start_at_latest() {
@@ -197,9 +215,11 @@ class Engine final : public Backend {
   typename Executor::MatrixPair matrices_;  ///< Aᵀ and A
   Side<Executor> variables_, rows_;
   Objective<Executor> objective_;
+  Scaler<Executor> scaler_{executor_, variables_, rows_, objective_};
   ArrayOn<Executor, Schedule> schedule_;
   typename Executor::template Mailbox<Motion> first_motion_, last_motion_;
-  typename Executor::template Mailbox<PointMeasure> point_;
+  typename Executor::template Mailbox<Lengths> drift_;
+  typename Executor::template Mailbox<PointTotals> point_;
   typename Executor::template Mailbox<RayMeasure> ray_;
 };
 

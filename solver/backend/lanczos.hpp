@@ -34,13 +34,17 @@ void fill_scattered(Executor& executor, std::int32_t size, double* values) {
   executor.for_each(size, [=] HALCONE_HOST_DEVICE(std::int64_t i) { values[i] = scattered_value(i); });
 }
 
-/// `apply(from, to)` is the operator. Stops once ten rounds add less than `accuracy`, relatively.
-/// Returns nothing if `deadline` passes first.
+struct LanczosStop {
+  double accuracy;  ///< Stop once a few rounds add less than this, relatively,
+  double ceiling;   ///< or the estimate passes this.
+};
+
+/// `apply(from, to)` is the operator. Returns nothing if `deadline` passes first.
 template <class Executor, class Apply>
 std::optional<double> largest_eigenvalue(Executor& executor, std::int32_t size, const Apply& apply,
-                                         double accuracy, Deadline deadline) {
+                                         LanczosStop stop, Deadline deadline) {
   constexpr int most_rounds = 500;
-  constexpr int rounds_per_look = 10;
+  constexpr int rounds_per_look = 5;
   if (size == 0) return 0;
   auto first = executor.template zeros<double>(size);
   auto second = executor.template zeros<double>(size);
@@ -66,7 +70,8 @@ std::optional<double> largest_eigenvalue(Executor& executor, std::int32_t size, 
     const bool exhausted = !(length > 1e-10 * std::fabs(diagonal.back()));
     if (exhausted || round % rounds_per_look == 0) {
       const double earlier = std::exchange(estimate, largest_tridiagonal_eigenvalue(diagonal, beside));
-      if (exhausted || (round > rounds_per_look && estimate - earlier <= accuracy * std::fabs(estimate))) break;
+      const bool settled = round > rounds_per_look && estimate - earlier <= stop.accuracy * std::fabs(estimate);
+      if (exhausted || settled || estimate > stop.ceiling) break;
     }
     beside.push_back(length);
     previous = std::exchange(current, std::exchange(next, previous));

@@ -43,9 +43,29 @@ struct Gauge {
     executor.reduce(entries(), add, result);
   }
 
+  /// The part of `motion` that a change of scales calls for again.
+  void scaled_drift(Mailbox<Lengths>& result) {
+    const SideView x = variables.view();
+    const SideView y = rows.view();
+    const std::int32_t columns = variables.size;
+    const auto add = [=] HALCONE_HOST_DEVICE(std::int64_t index, Lengths & drift) {
+      if (index < columns) {
+        drift.primal += squared_drift(x, index);
+      } else {
+        drift.dual += squared_drift(y, index - columns);
+      }
+    };
+    executor.reduce(entries(), add, result);
+  }
+
+  HALCONE_HOST_DEVICE static double squared_drift(const SideView& side, std::int64_t i) {
+    const double drifted = (side.next[i] - side.anchor[i]) / side.scale[i];
+    return drifted * drifted;
+  }
+
   HALCONE_HOST_DEVICE static void add_lengths(const SideView& side, std::int32_t i, double& step, double& drift,
                                               double& size) {
-    const double scale = side.scale(i);
+    const double scale = side.scale[i];
     const double weight = 1 / (scale * scale);
     const double drifted = side.next[i] - side.anchor[i];
     step += weight * side.change[i] * side.change[i];
@@ -65,7 +85,7 @@ struct Gauge {
 
   struct Gradient {
     SideView x;
-    kernels::CompactView<double> cost, curvature;
+    kernels::CompactView cost, curvature;
     const double* coupled_product;
 
     HALCONE_HOST_DEVICE double quadratic(std::int32_t j) const {
@@ -86,7 +106,7 @@ struct Gauge {
     HALCONE_HOST_DEVICE double operator()(std::int32_t i) const { return factor * values[i]; }
   };
 
-  void point(Mailbox<PointMeasure>& result) {
+  void point(Mailbox<PointTotals>& result) {
     const SideView x = variables.view();
     const SideView y = rows.view();
     const std::int32_t columns = variables.size;
@@ -98,22 +118,19 @@ struct Gauge {
     project_shortfall(rows, RowShortfall{y});
     project_shortfall(variables, gradient);
 
-    const auto add = [=] HALCONE_HOST_DEVICE(std::int64_t index, PointMeasure & measure) {
+    const auto add = [=] HALCONE_HOST_DEVICE(std::int64_t index, PointTotals & totals) {
       if (index >= columns) {
         const auto i = static_cast<std::int32_t>(index - columns);
         const Interval bounds = y.bounds(i);
         const double excess = y.in_cone(i) ? -y.work[i] : y.product[i] - bounds.clamp(y.product[i]);
-        return measure.totals.add_row(bounds, y.in_cone(i), y.product[i], excess, y.next[i]);
+        return totals.add_row(bounds, y.in_cone(i), y.product[i], excess, y.next[i]);
       }
       const auto j = static_cast<std::int32_t>(index);
       const Interval bounds = x.bounds(j);
       const double value = x.next[j];
       const double reduced = -gradient(j);
       const double carried = x.in_cone(j) ? reduced + x.work[j] : bounds.seen_from(value).multipliers().clamp(reduced);
-      measure.totals.add_column(bounds, x.in_cone(j), value, gradient.cost(j), gradient.quadratic(j), reduced, carried);
-      const Interval active{value >= bounds.upper ? -infinity : 0, value <= bounds.lower ? infinity : 0};
-      const double unexplained = reduced - (x.in_cone(j) ? carried : active.clamp(reduced));
-      measure.unexplained += unexplained * unexplained;
+      totals.add_column(bounds, x.in_cone(j), value, gradient.cost(j), gradient.quadratic(j), reduced, carried);
     };
     executor.reduce(entries(), add, result);
   }
@@ -151,15 +168,15 @@ struct Gauge {
         const auto i = static_cast<std::int32_t>(index - columns);
         const Interval bounds = y.bounds(i);
         const double excess = y.in_cone(i) ? y.work[i] : y.product[i] - bounds.recession().clamp(y.product[i]);
-        measure.primal.violation.add(excess * y.scale(i));
+        measure.primal.violation.add(excess * y.scale[i]);
         return measure.dual.add_term(y.in_cone(i) ? y.change[i] * bounds.lower : bounds.support(y.change[i]));
       }
       const auto j = static_cast<std::int32_t>(index);
       const Interval bounds = x.bounds(j);
       const double carried = x.in_cone(j) ? x.work[j] - x.product[j] : bounds.multipliers().clamp(-x.product[j]);
-      measure.dual.violation.add((x.product[j] + carried) * x.scale(j));
+      measure.dual.violation.add((x.product[j] + carried) * x.scale[j]);
       measure.dual.add_term(x.in_cone(j) ? carried * bounds.lower : bounds.support(carried));
-      measure.primal.violation.add(curvature(j) * x.change[j] * x.scale(j));
+      measure.primal.violation.add(curvature(j) * x.change[j] * x.scale[j]);
       measure.primal.add_term(-cost(j) * x.change[j]);
     };
     executor.reduce(entries(), add, result);

@@ -62,7 +62,7 @@ struct CoupledQuadratic {
   }
 
   /// The multiplier's half of a step, given 2x⁺ − x.
-  void step(Executor& executor, const double* reflected, kernels::CompactView<double> cost,
+  void step(Executor& executor, const double* reflected, kernels::CompactView cost,
             const Schedule* schedule, int offset, bool recording) {
     multiply(executor, reflected, product.data());
     const TrackView w = follower.view();
@@ -77,7 +77,7 @@ struct CoupledQuadratic {
     });
   }
 
-  void restart(Executor& executor, kernels::CompactView<double> cost) {
+  void restart(Executor& executor, kernels::CompactView cost) {
     const TrackView w = follower.view();
     const TrackView g = gradient.view();
     double* full = full_cost.data();

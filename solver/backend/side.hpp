@@ -15,28 +15,33 @@ namespace halcone {
 template <class Executor, class T = double>
 using ArrayOn = typename Executor::template Array<T>;
 
+template <class Executor, class From, class To>
+void copy_on(Executor& executor, std::int64_t size, const From* from, To* to) {
+  executor.for_each(size, [=] HALCONE_HOST_DEVICE(std::int64_t i) { to[i] = static_cast<To>(from[i]); });
+}
+
 template <class Executor, class T>
-void copy_on(Executor& executor, std::int64_t size, const T* from, T* to) {
-  executor.for_each(size, [=] HALCONE_HOST_DEVICE(std::int64_t i) { to[i] = from[i]; });
+void fill_on(Executor& executor, std::int64_t size, T* to, T value) {
+  executor.for_each(size, [=] HALCONE_HOST_DEVICE(std::int64_t i) { to[i] = value; });
 }
 
 /// Owns what a CompactView shows.
-template <class Executor, class T = double>
+template <class Executor>
 class Compact {
  public:
   Compact() = default;
-  Compact(Executor& executor, std::span<const T> values)
+  Compact(Executor& executor, std::span<const double> values)
       : uniform_(std::adjacent_find(values.begin(), values.end(), std::not_equal_to<>()) == values.end()),
-        value_(values.empty() ? T{} : values.front()),
-        array_(uniform_ ? executor.template upload<T>(std::vector<T>(kernels::most_tile_rows, value_))
-                        : executor.template upload<T>(values)) {}
+        value_(values.empty() ? 0 : values.front()),
+        array_(uniform_ ? executor.template upload<double>(std::vector<double>(kernels::most_tile_rows, value_))
+                        : executor.template upload<double>(values)) {}
 
-  kernels::CompactView<T> view() const { return {array_.data(), uniform_ ? 0 : 1, value_}; }
+  kernels::CompactView view() const { return {array_.data(), uniform_ ? 0 : 1, value_}; }
 
  private:
   bool uniform_ = true;
-  T value_{};
-  ArrayOn<Executor, T> array_;
+  double value_ = 0;
+  ArrayOn<Executor> array_;
 };
 
 template <class Executor>
@@ -53,11 +58,12 @@ struct Side {
         change(executor.template zeros<double>(size)),
         best(executor.template zeros<double>(size)),
         product(executor.template zeros<double>(size)),
-        work(executor.template zeros<double>(size)) {}
+        work(executor.template zeros<double>(size)),
+        scale(executor.template zeros<float>(size)) {}
 
   SideView view() {
     return {state.data(), anchor.data(),  next.data(),  change.data(), product.data(),
-            work.data(),  matrix.roles(), scale.view(), lower.view(),  upper.view()};
+            work.data(),  matrix.roles(), scale.data(), lower.view(),  upper.view()};
   }
 
   const Domain& domain;
@@ -65,7 +71,7 @@ struct Side {
   typename Executor::Matrix& matrix;
   typename Executor::Projector projector;
   ArrayOn<Executor> state, anchor, next, change, best, product, work;
-  Compact<Executor, float> scale;
+  ArrayOn<Executor, float> scale;
   Compact<Executor> lower, upper;
 };
 

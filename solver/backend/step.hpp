@@ -37,8 +37,8 @@ struct SideView {
   double* product;
   double* work;
   const kernels::Role* roles;
-  kernels::CompactView<float> scale;
-  kernels::CompactView<double> lower, upper;
+  const float* scale;
+  kernels::CompactView lower, upper;
 
   HALCONE_HOST_DEVICE Interval bounds(int first, int local = 0) const {
     return {lower(first, local), upper(first, local)};
@@ -64,7 +64,7 @@ struct SideStep : SideView {
   HALCONE_HOST_DEVICE bool records() const { return recording; }
 
   HALCONE_HOST_DEVICE StepEntry load_entry(int first, int local, double side_step) const {
-    const double entry_scale = scale(first, local);
+    const double entry_scale = kernels::read_once(scale + first + local);
     return {kernels::read_fresh(state + first + local), kernels::read_once(anchor + first + local),
             side_step * entry_scale * entry_scale, bounds(first, local)};
   }
@@ -78,7 +78,7 @@ struct SideStep : SideView {
 /// With `Curved`, a variable whose only quadratic term is its own square takes an exact proximal step.
 template <bool Curved>
 struct PrimalStep : SideStep {
-  kernels::CompactView<double> cost, curvature;
+  kernels::CompactView cost, curvature;
 
   HALCONE_HOST_DEVICE double weight(int offset) const { return schedule->weight_after(offset - 1); }
 

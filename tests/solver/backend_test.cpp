@@ -73,15 +73,16 @@ double relative_distance(const std::vector<double>& found, const std::vector<dou
 void follows_the_paper(const Shape& shape, const MakeBackend& make) {
   const Problem problem = plant(shape).problem;
   const auto backend = make(problem);
-  const ScaledNorms norms = backend->choose_scales(Deadline::max()).value();
+  REQUIRE(backend->choose_scales(Deadline::max()));
   const Point origin{std::vector<double>(problem.variables.size()), std::vector<double>(problem.rows.size())};
-  Paper paper{problem, backend->download(Stored::scales), steps_for(norms, 0.7, 0, 0.99), origin, origin};
+  Paper paper{problem, backend->download(Stored::scales), steps_for(backend->norms(), 0.7, 0.99), origin, origin};
   backend->start_at(origin);
 
   for (int epoch = 0; epoch < 2; ++epoch) {
     int k = 0;
+    Measurement measured;
     for (const int count : {7, 1, 5}) {
-      const Measurement measured = backend->advance(paper.steps, k, count);
+      measured = backend->advance(paper.steps, k, count);
       for (const int end = k + count; k < end; ++k) {
         paper.step(k);
         if (k == 0)
@@ -95,7 +96,7 @@ void follows_the_paper(const Shape& shape, const MakeBackend& make) {
             Approx(paper.squared_error).epsilon(1e-7).margin(1e-20));
 
       for (const Norm norm : {Norm::l2, Norm::infinity}) {
-        const Figures found = measured.point.totals.figures(1, problem.objective_constant, norm);
+        const Figures found = measured.point.figures(1, problem.objective_constant, norm);
         const Figures expected = evaluate(problem, latest.primal, latest.dual, {.norm = norm}).verdict;
         CHECK(relative_distance({found.primal_objective, found.dual_objective},
                                 {expected.primal_objective, expected.dual_objective}) < 1e-9);
@@ -103,6 +104,9 @@ void follows_the_paper(const Shape& shape, const MakeBackend& make) {
                                 {expected.primal_residual, expected.dual_residual}) < 1e-9);
       }
     }
+    backend->adapt_scales(measured.last.drift, Deadline::max());
+    paper.scales = backend->download(Stored::scales);
+    paper.steps = steps_for(backend->norms(), 0.7, 0.99);
     backend->restart();
     paper.z = paper.anchor = paper.next;
   }
@@ -120,6 +124,8 @@ void follows_the_paper_on_every_shape(const MakeBackend& make) {
       {.rows = 1500, .columns = 3000, .dense_lines = 3, .values = Values::few},
       {.rows = 4000, .columns = 3100, .per_column = 3, .cones = Cones::small_second_order},
       {.rows = 2500, .columns = 2100, .per_column = 1, .cones = Cones::second_order},
+      {.rows = 900, .columns = 700, .per_column = 1},
+      {.rows = 1, .columns = 300, .per_column = 0, .dense_lines = 1, .values = Values::floats},
       {.rows = 40, .columns = 9000, .per_column = 3, .values = Values::few},
       {.rows = 21000, .columns = 36000, .per_column = 2, .dense_lines = 4, .cones = Cones::second_order},
   };
@@ -141,15 +147,11 @@ TEST_CASE("Every product path of the GPU follows the method", "[gpu]") {
   follows_the_paper_on_every_shape([&](const Problem& problem) { return make_cuda_backend(problem, path); });
 }
 
-TEST_CASE("The estimated norm is that of the scaled matrix") {
-  const Problem problem = plant({.rows = 60, .columns = 45, .cones = Cones::small_second_order}).problem;
-  const auto backend = make_cpu_backend(problem, 1);
-  const double estimate = backend->choose_scales(Deadline::max())->matrix;
-  const Point scales = backend->download(Stored::scales);
-
+/// By the power method.
+double scaled_norm(const Problem& problem, const Point& scales) {
   std::vector<double> x(problem.variables.size(), 1);
   double norm = 0;
-  for (int round = 0; round < 20000; ++round) {
+  for (int round = 0; round < 3000; ++round) {
     for (std::size_t j = 0; j < x.size(); ++j) x[j] *= scales.primal[j];
     std::vector<double> y = multiply(problem.constraints, x, scales.dual.size());
     for (std::size_t i = 0; i < y.size(); ++i) y[i] *= scales.dual[i] * scales.dual[i];
@@ -159,7 +161,22 @@ TEST_CASE("The estimated norm is that of the scaled matrix") {
     norm = std::sqrt(length[Norm::l2]);
     x = times(1 / length[Norm::l2], x);
   }
-  CHECK(estimate == Approx(norm).epsilon(5e-4));
+  return norm;
+}
+
+TEST_CASE("The norm that sets the steps is just above the scaled matrix's, however the scales adapt") {
+  const int per_column = GENERATE(2, 40);
+  const Problem problem = plant({.rows = 160, .columns = 145, .per_column = per_column, .cones = Cones::small_second_order}).problem;
+  const auto backend = make_cpu_backend(problem, 1);
+  REQUIRE(backend->choose_scales(Deadline::max()));
+  backend->start_at_best();
+  for (int epoch = 0; epoch < 5; ++epoch) {
+    const double norm = scaled_norm(problem, backend->download(Stored::scales));
+    CHECK(backend->norms().matrix >= norm * (1 - 1e-6));
+    CHECK(backend->norms().matrix <= norm * 1.25);
+    backend->adapt_scales(backend->advance(steps_for(backend->norms(), 1, 0.998), 0, 40).last.drift, Deadline::max());
+    backend->restart();
+  }
 }
 
 }  // namespace

@@ -37,7 +37,7 @@ struct Seconds {
   double presolve = 0;
   double setup = 0;
   double iterate = 0;
-  double total = 0;
+  double total = 0;  ///< Also covers postsolving and verifying the answer.
 };
 
 /// Objectives, duals and reduced costs are in the problem's own sense: reduced_costs = Qx + c − Aᵀ·dual.

@@ -13,8 +13,10 @@ namespace {
 
 struct Entry {
   std::int32_t row;
-  std::uint32_t line;
+  std::uint32_t place;  ///< Twice the line, plus 1 for its second pair.
   double value;
+
+  std::uint32_t line() const { return place / 2; }
 };
 
 struct Marker {
@@ -93,7 +95,7 @@ class ColumnReader {
       piece.starts.push_back(piece.entries.size());
     }
     for (int i = 1; i < fields.size(); i += 2) {
-      piece.entries.push_back({0, line, parse_finite(fields[i + 1])});
+      piece.entries.push_back({0, 2 * line + (i > 1), parse_finite(fields[i + 1])});
       piece.row_names.push_back(fields[i]);
     }
     return true;
@@ -103,16 +105,22 @@ class ColumnReader {
     for (PagesAhead& pages : pages_) pages.touch_next();
     piece.rows.resize(piece.entries.size());
     model_.rows.find_all(piece.row_names, piece.rows);
-    const std::size_t known = std::ranges::find(piece.rows, NameIndex::absent) - piece.rows.begin();
+    std::size_t known = std::ranges::find(piece.rows, NameIndex::absent) - piece.rows.begin();
     for (std::size_t k = 0; k < known; ++k) piece.entries[k].row = piece.rows[k];
     piece.rows.clear();
 
-    // What precedes an undeclared row may hold an earlier fault.
-    const std::uint32_t undeclared_line = known < piece.entries.size() ? piece.entries[known].line : 0;
+    // The lines before an undeclared row may hold an earlier fault.
+    std::uint32_t undeclared_line = 0;
+    std::string_view undeclared;
+    if (known < piece.entries.size()) {
+      undeclared_line = piece.entries[known].line();
+      undeclared = piece.row_names[known];
+      known -= piece.entries[known].place % 2;
+    }
     piece.entries.resize(known);
     while (!piece.starts.empty() && piece.starts.back() >= known) piece.starts.pop_back();
     for (std::size_t j = 1; j + 1 < piece.starts.size(); ++j) store_whole_column(piece, j);
-    if (undeclared_line) fail_undeclared_row(undeclared_line, piece.row_names[known]);
+    if (undeclared_line) fail_undeclared_row(undeclared_line, undeclared);
   }
 
   void commit(Piece& piece) {
@@ -159,7 +167,7 @@ class ColumnReader {
   }
 
   [[noreturn]] void fail_repeated(const Entry& entry, std::string_view column) const {
-    fail_at(entry.line, "the entry of column {} in row {} is given twice", quote(column),
+    fail_at(entry.line(), "the entry of column {} in row {} is given twice", quote(column),
             model_.quoted_row(entry.row));
   }
 
@@ -177,11 +185,11 @@ class ColumnReader {
   void store_whole_column(Piece& piece, std::size_t j) const {
     const std::span<Entry> entries = piece.column(j);
     std::ranges::sort(entries, {},
-                      [](const Entry& entry) { return std::uint64_t(entry.row) << 32 | entry.line; });
+                      [](const Entry& entry) { return std::uint64_t(entry.row) << 32 | entry.place; });
     const Entry* repeat = nullptr;
     double cost = 0;
     for (std::size_t k = 0; k < entries.size(); ++k) {
-      if (k > 0 && entries[k].row == entries[k - 1].row && (!repeat || entries[k].line < repeat->line)) {
+      if (k > 0 && entries[k].row == entries[k - 1].row && (!repeat || entries[k].place < repeat->place)) {
         repeat = &entries[k];
       }
       store(entries[k], cost, piece.rows, piece.values);

@@ -204,6 +204,7 @@ TEST_CASE("a bad MPS file is refused with its line and cause") {
                            {with(" z c 1\n"), 10, "\"c\""},
                            {with(" y b 0\n"), 10, "column \"y\" in row \"b\""},
                            {with(" z cost 1\n z cost 1\n w a 1\n"), 11, "twice"},
+                           {with(" z cost 1 a 1\n z cost 1 a 1\n w a 1\n"), 11, "in row \"cost\""},
                            {with(" x a 1\n"), 10, "began on line 7"},
                            {with(" m 'MARKER' 'SOSORG'\n"), 10, "INTORG"},
                            {with("RHS\n r a 1\n r a 1\n"), 12, "twice"},

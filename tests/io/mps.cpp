@@ -58,8 +58,8 @@ TEST_CASE("MPS names are any bytes but blanks") {
   for (const std::string& name :
        {std::string("ENDATA"), std::string("$x"), std::string("*x"), std::string("X"), std::string("obj"),
         std::string("caf\xe9\xa0\x85"), std::string("MARKER"), std::string(5000, 'n')}) {
-    const Problem problem = mps("ROWS\n N c\n E " + name + "\nCOLUMNS\n x c 1\n " + name + " " + name +
-                                " 7\nRHS\n RHS " + name + " 2\nBOUNDS\n UP B " + name + " 3\nENDATA\n");
+    const Problem problem = mps(replaced(
+        "ROWS\n N c\n E @\nCOLUMNS\n x c 1\n @ @ 7\nRHS\n RHS @ 2\nBOUNDS\n UP B @ 3\nENDATA\n", "@", name));
     CHECK(problem.row_name(0) == name);
     CHECK(problem.column_name(1) == name);
     CHECK(dense(problem.constraints) == std::vector<Values>{{0, 7}});

@@ -49,10 +49,15 @@ Problem read_through_pipe(const std::string& bytes, FileFormat format) {
 }  // namespace
 
 TEST_CASE("a large problem is written and read in parallel without change") {
-  Problem problem = sizeable_problem(70000);
-  CHECK(written_and_read(problem, "mps") == problem);
-  problem.row_names = problem.column_names = {};
-  CHECK(written_and_read(problem, "cbf.gz") == problem);
+  const Folder folder;
+  const Problem large = sizeable_problem(500000);  // enough for threads to touch pages ahead of the matrix
+  write_problem(large, folder / "a.mps");
+  CHECK(read_problem(folder / "a.mps", {.threads = 4}) == large);
+
+  Problem unnamed = sizeable_problem(70000);
+  unnamed.row_names = unnamed.column_names = {};
+  write_problem(unnamed, folder / "a.cbf.gz");
+  CHECK(read_problem(folder / "a.cbf.gz", {.threads = 4}) == unnamed);
 }
 
 TEST_CASE("neither the problem nor the first error depends on blocks or threads") {

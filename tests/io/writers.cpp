@@ -12,7 +12,7 @@ using namespace halcone::test;
 namespace {
 
 Solution solved(const Problem& problem) {
-  const Solution solution =
+  Solution solution =
       Solver(problem, {.tolerance = 1e-9, .iteration_limit = 200000, .device = Device::cpu}).solve();
   REQUIRE(solution.status == Status::optimal);
   return solution;
@@ -53,8 +53,8 @@ TEST_CASE("any packed matrix survives CBF and SDPA") {
   problem.variables.add_bounded(-infinity, infinity);
   problem.rows.add_cone(ConeKind::semidefinite, values.size());
   problem.rows.lower = values;
-  std::vector<Triplet> entries;
-  for (std::int32_t i = 0; i < problem.rows.size(); ++i) entries.push_back({i, 0, values[i] / 3});
+  std::vector<Triplet> entries(values.size());
+  for (std::int32_t i = 0; i < problem.rows.size(); ++i) entries[i] = {i, 0, values[i] / 3};
   complete(problem, entries);
   for (const char* extension : {"cbf", "dat-s", "cbf.gz", "DAT-S.BZ2"})
     CHECK(written_and_read(problem, extension) == problem);
@@ -101,7 +101,7 @@ TEST_CASE("a writer refuses what its format cannot hold and leaves no file") {
     Problem problem = base;
     change(problem);
     const Folder folder;
-    const std::string message = error_of([&] { write_problem(problem, folder / name); });
+    std::string message = error_of([&] { write_problem(problem, folder / name); });
     CHECK(folder.count() == 0);
     return message;
   };

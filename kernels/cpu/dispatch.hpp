@@ -10,6 +10,8 @@ inline int resolve_threads(int threads) { return threads > 0 ? threads : omp_get
 
 #if defined(__x86_64__)
 
+inline bool has_avx512() { return __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq"); }
+
 template <class Work>
 [[gnu::target("avx512f,avx512vl,avx512dq,avx512bw,fma"), gnu::flatten]] void run_avx512(const Work& work) {
   work();
@@ -24,12 +26,14 @@ template <class Work>
 /// would be compiled for the baseline, so open the region first and call this from within it.
 template <class Work>
 void run_vectorised(const Work& work) {
-  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq")) return run_avx512(work);
+  if (has_avx512()) return run_avx512(work);
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return run_avx2(work);
   work();
 }
 
 #else
+
+inline bool has_avx512() { return false; }
 
 template <class Work>
 void run_vectorised(const Work& work) {

@@ -4,7 +4,7 @@
 
 namespace halcone::kernels {
 
-/// One thread's room for projecting semidefinite blocks. Eigen reduces a block to tridiagonal form, and only
+/// One thread's room for projecting semidefinite blocks. A block is reduced to tridiagonal form, and only
 /// the eigenvectors of whichever sign has fewer are then formed.
 class SemidefiniteProjection {
  public:

@@ -101,8 +101,9 @@ std::span<const Tridiagonal::Eigenvalue> Tridiagonal::find_positive(int expected
   return found_;
 }
 
-void Tridiagonal::form_factors(std::span<const Eigenvalue> eigenvalues, PanelRow* panel) const {
-  std::fill_n(panel, diagonal_.size(), PanelRow{});
+template <int Width>
+void Tridiagonal::form_factors(std::span<const Eigenvalue> eigenvalues, PanelRow<Width>* panel) const {
+  std::fill_n(panel, diagonal_.size(), PanelRow<Width>{});
   for (std::size_t lane = 0; lane < eigenvalues.size(); ++lane) {
     panel[eigenvalues[lane].row].lanes[lane] = std::sqrt(eigenvalues[lane].value);
   }
@@ -112,10 +113,10 @@ void Tridiagonal::form_factors(std::span<const Eigenvalue> eigenvalues, PanelRow
     for (auto next = end; next != sweeps_.begin();) {
       const auto [offset, first, last] = *--next;
       const Rotation* turn = rotations_.data() + offset;
-      PanelRow::Lanes upper = panel[first].lanes;
+      Lanes<Width> upper = panel[first].lanes;
       for (int i = first; i < last; ++i, ++turn) {
         const auto [cosine, sine] = *turn;
-        const PanelRow::Lanes lower = panel[i + 1].lanes;
+        const Lanes<Width> lower = panel[i + 1].lanes;
         panel[i].lanes = cosine * upper + sine * lower;
         upper = -sine * upper + cosine * lower;
       }
@@ -123,5 +124,8 @@ void Tridiagonal::form_factors(std::span<const Eigenvalue> eigenvalues, PanelRow
     }
   });
 }
+
+template void Tridiagonal::form_factors(std::span<const Eigenvalue>, PanelRow<narrow_panel>*) const;
+template void Tridiagonal::form_factors(std::span<const Eigenvalue>, PanelRow<wide_panel>*) const;
 
 }  // namespace halcone::kernels

@@ -4,15 +4,9 @@
 #include <span>
 #include <vector>
 
+#include "kernels/cpu/panel.hpp"
+
 namespace halcone::kernels {
-
-/// Eigenvectors are formed this many at a time, side by side, so that every operation is on whole rows.
-inline constexpr int panel_width = 8;
-
-struct alignas(panel_width * sizeof(double)) PanelRow {
-  using Lanes [[gnu::vector_size(panel_width * sizeof(double))]] = double;
-  Lanes lanes;
-};
 
 /// The QL method, which here records its rotations. Replaying them backwards on a few unit vectors gives just
 /// those eigenvectors, as orthogonal as if all had been formed.
@@ -24,13 +18,17 @@ class Tridiagonal {
   };
 
   /// `below[i]` is entry (i + 1, i). The squares of the largest entries must not overflow or underflow.
-  template <class Diagonal, class Below>
-  void assign(const Diagonal& diagonal, const Below& below) {
-    diagonal_.assign(diagonal.begin(), diagonal.end());
-    below_.assign(below.begin(), below.end());
+  void assign(const std::vector<double>& diagonal, const std::vector<double>& below) {
+    diagonal_ = diagonal;
+    below_ = below;
     below_.push_back(0.0);
     measure();
   }
+
+  const std::vector<double>& diagonal() const { return diagonal_; }
+
+  /// With a 0 last.
+  const std::vector<double>& below() const { return below_; }
 
   /// A bound on the eigenvalues' magnitudes, at most three times too large.
   double norm() const { return norm_; }
@@ -46,9 +44,10 @@ class Tridiagonal {
   /// Finds the eigenvalues above `noise()`, of which there are about `expected`, and uses up the matrix.
   std::span<const Eigenvalue> find_positive(int expected);
 
-  /// Fills `panel`, one row for each of the matrix's, with the eigenvectors of up to `panel_width`
+  /// Fills `panel`, one row for each of the matrix's, with the eigenvectors of up to `Width`
   /// consecutive eigenvalues that were found, each times the root of its eigenvalue. Other lanes are 0.
-  void form_factors(std::span<const Eigenvalue> eigenvalues, PanelRow* panel) const;
+  template <int Width>
+  void form_factors(std::span<const Eigenvalue> eigenvalues, PanelRow<Width>* panel) const;
 
  private:
   struct Rotation {

@@ -4,5 +4,5 @@ target_link_libraries(halcone_solver
   PUBLIC halcone_kernels Eigen3::Eigen
   PRIVATE fmt::fmt OpenMP::OpenMP_CXX Threads::Threads)
 if(HALCONE_CUDA)
-  target_link_libraries(halcone_solver PRIVATE CUDA::cudart_static CUDA::cublas CUDA::cusparse)
+  target_link_libraries(halcone_solver PRIVATE CUDA::cudart_static)
 endif()

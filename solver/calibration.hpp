@@ -7,8 +7,8 @@
 
 namespace halcone {
 
-/// Predicts the original problem's figures from the iteration's own, which presolve and rounding make differ, so
-/// that a point is brought to the host only when it is likely to pass.
+/// Predicts the original problem's figures from the iteration's own, which presolve and rounding make differ,
+/// so that a point is brought to the host only when it is likely to pass.
 struct Calibration {
   double primal = 1;
   double dual = 1;
@@ -24,7 +24,9 @@ struct Calibration {
 
   /// From a point that was rejected.
   void learn(const Figures& own, const Figures& original) {
-    const auto ratio = [](double from, double to) { return std::isnormal(to / from) ? std::clamp(to / from, 1e-6, 1e3) : 1; };
+    const auto ratio = [](double from, double to) {
+      return std::isnormal(to / from) ? std::clamp(to / from, 1e-6, 1e3) : 1;
+    };
     primal = ratio(own.primal_residual, original.primal_residual);
     dual = ratio(own.dual_residual, original.dual_residual);
     gap = ratio(own.gap, original.gap);

@@ -2,40 +2,87 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "solver/host_algebra.hpp"
 
 namespace halcone {
 namespace {
 
-/// How far a product is from where it must lie, beside the size that it would have without cancellation.
+enum class Lines { rows, columns };
+
+std::vector<double> largest_entries(const SparseMatrix& matrix, Lines lines, std::size_t count) {
+  std::vector<double> largest(count);
+  for (std::int32_t j = 0; j < matrix.columns; ++j) {
+    for (std::int64_t k = matrix.column_starts[j]; k < matrix.column_starts[j + 1]; ++k) {
+      double& of_line = largest[lines == Lines::rows ? matrix.row_indices[k] : j];
+      of_line = larger(of_line, std::fabs(matrix.values[k]));
+    }
+  }
+  return largest;
+}
+
+/// A projection can move any of a cone's entries, so they share the largest unit.
+std::vector<double> pooled(std::vector<double> units, const Domain& domain) {
+  for (const Cone& cone : domain.cones) {
+    const auto first = units.begin() + cone.start;
+    std::fill_n(first, cone.size, *std::max_element(first, first + cone.size));
+  }
+  return units;
+}
+
+/// How far a product is from where it must lie, beside the size that it would have without cancellation: as
+/// it stands, and with each entry in the units of its own row, where a large row cannot hide a small one.
 struct Violation {
-  NormTotals excess;
-  NormTotals size;
+  NormTotals excess, size, own_excess, own_size;
 
   Violation(const std::vector<double>& product, const std::vector<double>& nearest,
-            const std::vector<double>& magnitudes, const std::vector<double>* scales) {
+            const std::vector<double>& magnitudes, const std::vector<double>& units) {
     for (std::size_t i = 0; i < product.size(); ++i) {
-      const double scale = scales ? (*scales)[i] : 1;
-      excess.add(scale * (product[i] - nearest[i]));
-      size.add(scale * magnitudes[i]);
+      excess.add(product[i] - nearest[i]);
+      size.add(magnitudes[i]);
+      if (units[i] == 0) continue;
+      own_excess.add((product[i] - nearest[i]) / units[i]);
+      own_size.add(magnitudes[i] / units[i]);
     }
   }
 
-  bool negligible() const {
-    return std::isfinite(size.largest) && excess[Norm::infinity] <= RayTotals::tolerance * size.largest;
+  bool negligible(double share) const {
+    return std::isfinite(size.largest) && excess[Norm::infinity] <= share * size.largest &&
+           own_excess[Norm::infinity] <= share * own_size.largest;
+  }
+
+  /// Rounding may have hidden this much.
+  NormTotals at_least_rounding() const {
+    NormTotals result = excess;
+    result.add(0x1p-53 * size.largest);
+    return result;
   }
 };
+
+/// Brings the largest entry near 1, so that nothing underflows, and removes what rounding has left outside
+/// `set`.
+std::vector<double> standardised(std::vector<double> ray, const DomainView& domain, Set set) {
+  NormTotals size;
+  for (const double entry : ray) size.add(entry);
+  int exponent = 0;
+  std::frexp(size.largest, &exponent);
+  for (double& entry : ray) entry = std::ldexp(entry, -exponent);
+  return domain.project(set, std::move(ray));
+}
 
 Verdict conclude(const RayTotals& totals, bool violations_negligible, const char* claim) {
   Verdict verdict;
   const double violation = totals.violation[Norm::infinity];
   verdict.accepted = totals.improves() && totals.outweighs_violation() && violations_negligible;
   if (verdict.accepted) {
-    verdict.reason = fmt::format("the ray proves {}: its value is {:.3g} and its violation {:.3g}", claim, totals.value, violation);
+    verdict.reason = fmt::format("the ray proves {}: its value is {:.3g} and its violation {:.3g}", claim,
+                                 totals.value, violation);
   } else if (!totals.improves()) {
     verdict.reason = fmt::format("the ray's value, {:.3g}, is not clearly positive", totals.value);
   } else {
-    verdict.reason = fmt::format("the ray's violation, {:.3g}, is too large (its value is {:.3g})", violation, totals.value);
+    verdict.reason = fmt::format("the ray's violation, {:.3g}, is too large (its value is {:.3g})", violation,
+                                 totals.value);
   }
   return verdict;
 }
@@ -56,39 +103,45 @@ std::int32_t first_crossed(const Domain& domain) {
 
 }  // namespace
 
-Verdict test_dual_ray(const Problem& problem, const std::vector<double>& ray, const Point* scales, int threads) {
-  const DomainView rows(problem.rows, threads);
-  const DomainView variables(problem.variables, threads);
-  if (const std::int32_t row = rows.first_outside(Set::multipliers, ray); row >= 0) {
+Verdict test_dual_ray(const Problem& problem, const std::vector<double>& given, const RayTest& test) {
+  const DomainView rows(problem.rows, test.threads);
+  const DomainView variables(problem.variables, test.threads);
+  if (const std::int32_t row = rows.first_outside(Set::multipliers, given); row >= 0) {
     return {.reason = fmt::format("the ray is not a valid multiplier for row {}", problem.row_name(row))};
   }
+  const std::vector<double> ray = standardised(given, rows, Set::multipliers);
   const std::vector<double> reduced = times(-1, multiply_transposed(problem.constraints, ray));
   const std::vector<double> carried = variables.project(Set::multipliers, reduced);
-  const Violation violation(reduced, carried, multiply_transposed(problem.constraints, ray, Terms::magnitudes),
-                            scales ? &scales->primal : nullptr);
-  RayTotals totals{.violation = violation.excess};
+  const Violation violation(
+      reduced, carried, multiply_transposed(problem.constraints, ray, Terms::magnitudes),
+      pooled(largest_entries(problem.constraints, Lines::columns, reduced.size()), problem.variables));
+  RayTotals totals{.violation = violation.at_least_rounding()};
   add_support(rows, ray, totals);
   add_support(variables, carried, totals);
-  return conclude(totals, violation.negligible(), "that no point is feasible");
+  return conclude(totals, violation.negligible(test.violation_share), "that no point is feasible");
 }
 
-Verdict test_primal_ray(const Problem& problem, const std::vector<double>& ray, const Point* scales, int threads) {
-  const DomainView variables(problem.variables, threads);
-  if (const std::int32_t column = variables.first_outside(Set::directions, ray); column >= 0) {
+Verdict test_primal_ray(const Problem& problem, const std::vector<double>& given, const RayTest& test) {
+  const DomainView variables(problem.variables, test.threads);
+  if (const std::int32_t column = variables.first_outside(Set::directions, given); column >= 0) {
     return {.reason = fmt::format("the ray leaves the bounds or cone of {}", problem.column_name(column))};
   }
+  const std::vector<double> ray = standardised(given, variables, Set::directions);
   const std::size_t rows = problem.rows.size();
   const std::vector<double> activity = multiply(problem.constraints, ray, rows);
-  const Violation of_rows(activity, DomainView(problem.rows, threads).project(Set::directions, activity),
-                          multiply(problem.constraints, ray, rows, Terms::magnitudes), scales ? &scales->dual : nullptr);
+  const Violation of_rows(activity, DomainView(problem.rows, test.threads).project(Set::directions, activity),
+                          multiply(problem.constraints, ray, rows, Terms::magnitudes),
+                          pooled(largest_entries(problem.constraints, Lines::rows, rows), problem.rows));
   const Violation of_curvature(multiply(problem.quadratic, ray, ray.size()), std::vector<double>(ray.size()),
                                multiply(problem.quadratic, ray, ray.size(), Terms::magnitudes),
-                               scales ? &scales->primal : nullptr);
-  RayTotals totals{.violation = of_rows.excess};
-  totals.violation.merge(of_curvature.excess);
+                               largest_entries(problem.quadratic, Lines::rows, ray.size()));
+  RayTotals totals{.violation = of_rows.at_least_rounding()};
+  totals.violation.merge(of_curvature.at_least_rounding());
   const double sign = minimising_sign(problem);
   for (std::size_t j = 0; j < ray.size(); ++j) totals.add_term(-sign * problem.objective[j] * ray[j]);
-  return conclude(totals, of_rows.negligible() && of_curvature.negligible(), "that the dual is infeasible");
+  return conclude(totals,
+                  of_rows.negligible(test.violation_share) && of_curvature.negligible(test.violation_share),
+                  "that the dual is infeasible");
 }
 
 std::optional<std::string> find_crossed_bounds(const Problem& problem) {

@@ -7,13 +7,18 @@
 
 #include <halcone/verify.hpp>
 
-#include "solver/point.hpp"
+#include "solver/residuals.hpp"
 
 namespace halcone {
 
-/// Violations are taken in the coordinates that `scales` gives, or as they stand if it is null.
-Verdict test_dual_ray(const Problem& problem, const std::vector<double>& ray, const Point* scales, int threads);
-Verdict test_primal_ray(const Problem& problem, const std::vector<double>& ray, const Point* scales, int threads);
+struct RayTest {
+  /// The share of a product's size that its violation may be. The solver asks more of its own rays than this.
+  double violation_share = RayTotals::tolerance;
+  int threads = 0;
+};
+
+Verdict test_dual_ray(const Problem& problem, const std::vector<double>& given, const RayTest& test);
+Verdict test_primal_ray(const Problem& problem, const std::vector<double>& given, const RayTest& test);
 
 /// Names a row or variable whose lower bound is above its upper, which is a certificate by itself.
 std::optional<std::string> find_crossed_bounds(const Problem& problem);

@@ -17,16 +17,19 @@ namespace {
 
 using Matrix = Eigen::SparseMatrix<double, Eigen::ColMajor, std::int64_t>;
 
-/// With a unit diagonal, an eigenvalue may be this far below zero, relative to the largest row sum. Files hold
-/// singular matrices to six digits or so.
-constexpr double slack = 1e-5;
+/// With a unit diagonal, each diagonal entry may need this share of its row's sum added: the first for the
+/// rounding of arithmetic, and the second for that of files, which hold singular matrices to six digits or
+/// so.
+constexpr double exact_slack = 1e-11;
+constexpr double file_slack = 1e-5;
 
 constexpr std::int64_t most_entries_to_order = 4'000'000;
 constexpr double most_operations_to_factorize = 2e9;
 
 [[noreturn]] void refuse(const Problem& problem, const std::string& cause) {
   throw InvalidInput(fmt::format("the quadratic objective is not convex{}: {}",
-                                 problem.sense == Sense::maximize ? " once negated, as a maximum needs" : "", cause));
+                                 problem.sense == Sense::maximize ? " once negated, as a maximum needs" : "",
+                                 cause));
 }
 
 /// The minimised Q, scaled to a diagonal of ones and zeros.
@@ -41,12 +44,14 @@ Matrix normalised(const Problem& problem) {
 
   const Eigen::VectorXd diagonal = matrix.diagonal();
   for (std::int32_t j = 0; j < q.columns; ++j) {
-    if (diagonal[j] < 0) refuse(problem, fmt::format("the square of {} has the wrong sign", problem.column_name(j)));
+    if (diagonal[j] < 0)
+      refuse(problem, fmt::format("the square of {} has the wrong sign", problem.column_name(j)));
   }
   for (std::int32_t j = 0; j < q.columns; ++j) {
     for (Matrix::InnerIterator entry(matrix, j); entry; ++entry) {
       if (entry.value() == 0) continue;
-      if (diagonal[j] == 0) refuse(problem, fmt::format("{} is in a product but has no square", problem.column_name(j)));
+      if (diagonal[j] == 0)
+        refuse(problem, fmt::format("{} is in a product but has no square", problem.column_name(j)));
       entry.valueRef() /= std::sqrt(diagonal[j]) * std::sqrt(diagonal[entry.row()]);
     }
   }
@@ -71,40 +76,46 @@ bool is_cheap_to_factorize(const Matrix& matrix) {
   return operations <= most_operations_to_factorize;
 }
 
-std::optional<bool> convex_by_cholesky(const Matrix& matrix, double shift) {
-  if (matrix.nonZeros() > most_entries_to_order) return std::nullopt;
+std::optional<bool> convex_by_cholesky(const Matrix& shifted) {
+  if (shifted.nonZeros() > most_entries_to_order) return std::nullopt;
   Eigen::PermutationMatrix<Eigen::Dynamic, Eigen::Dynamic, std::int64_t> order;
-  Matrix identity(matrix.rows(), matrix.cols());
-  identity.setIdentity();
-  const Matrix shifted = matrix + shift * identity;
   Eigen::AMDOrdering<std::int64_t>()(shifted, order);
   Matrix ordered;
   ordered = shifted.selfadjointView<Eigen::Lower>().twistedBy(order.inverse());
   if (!is_cheap_to_factorize(ordered)) return std::nullopt;
-  return Eigen::SimplicialLLT<Matrix, Eigen::Upper, Eigen::NaturalOrdering<std::int64_t>>(ordered).info() == Eigen::Success;
+  return Eigen::SimplicialLLT<Matrix, Eigen::Upper, Eigen::NaturalOrdering<std::int64_t>>(ordered).info() ==
+         Eigen::Success;
 }
 
 /// Looks for a direction of negative curvature. One that is barely negative may be missed.
-bool convex_by_lanczos(const Matrix& matrix, double shift) {
+bool convex_by_lanczos(const Matrix& matrix) {
   kernels::CpuExecutor executor(1);
   const auto size = static_cast<std::int32_t>(matrix.cols());
   const auto negated = [&](const double* from, double* to) {
-    Eigen::Map<Eigen::VectorXd>(to, size) = -(matrix.transpose() * Eigen::Map<const Eigen::VectorXd>(from, size));
+    Eigen::Map<Eigen::VectorXd>(to, size) =
+        -(matrix.transpose() * Eigen::Map<const Eigen::VectorXd>(from, size));
   };
-  return *largest_eigenvalue(executor, size, negated, {1e-3, shift}, Deadline::max()) <= shift;
+  Eigen::MatrixX3d scratch(size, 3);
+  return *largest_eigenvalue(executor, size, negated, {&scratch(0, 0), &scratch(0, 1), &scratch(0, 2)},
+                             {1e-3, 0}, Deadline::max()) <= 0;
 }
 
 }  // namespace
 
-void validate_convexity(const Problem& problem) {
-  if (problem.quadratic.nonzeros() == 0) return;
+Convexity validate_convexity(const Problem& problem) {
+  if (problem.quadratic.nonzeros() == 0) return Convexity::exact;
   const Matrix matrix = normalised(problem);
-  const double largest_row_sum = (matrix.cwiseAbs() * Eigen::VectorXd::Ones(matrix.cols())).maxCoeff();
-  if (largest_row_sum <= 2 + slack) return;  // The diagonal dominates.
+  const Eigen::VectorXd row_sums = (matrix.cwiseAbs() * Eigen::VectorXd::Ones(matrix.cols())).cwiseMax(1);
+  if (row_sums.maxCoeff() <= 2 + exact_slack) return Convexity::exact;  // The diagonal dominates.
 
-  const double shift = slack * largest_row_sum;
-  const std::optional<bool> factorized = std::isfinite(shift) ? convex_by_cholesky(matrix, shift) : false;
-  if (!(factorized ? *factorized : convex_by_lanczos(matrix, shift))) refuse(problem, "Q has eigenvalues of both signs");
+  const auto convex_within = [&](double slack) {
+    const Matrix shifted = matrix + Matrix((slack * row_sums).asDiagonal());
+    const std::optional<bool> factorized = row_sums.allFinite() ? convex_by_cholesky(shifted) : false;
+    return factorized ? *factorized : convex_by_lanczos(shifted);
+  };
+  if (convex_within(exact_slack)) return Convexity::exact;
+  if (!convex_within(file_slack)) refuse(problem, "Q has eigenvalues of both signs");
+  return Convexity::nearly;
 }
 
 }  // namespace halcone

@@ -1,21 +1,16 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 
-#include <halcone/options.hpp>
 #include <halcone/problem.hpp>
 
 namespace halcone {
 
-struct DeviceChoice {
-  Device device;       ///< never `automatic`
-  std::string reason;  ///< for the log
-};
-
-/// Depends on the problem's size and the machine, never on a timing, so that runs repeat.
-/// Throws DeviceError if the GPU was asked for and there is none.
-DeviceChoice choose_device(const Problem& problem, const Options& options);
+/// Under Device::automatic, how many steps to take on the CPU before moving to a GPU: none for a large
+/// problem, and no end for one so small that the CPU's steps are the faster. In between, the CPU gets about
+/// as long as starting a GPU takes, which is never much worse than having known the better device. It depends
+/// on the problem's size, not on a timing, so that runs repeat.
+std::int64_t steps_before_gpu(const Problem& problem);
 
 /// An upper estimate.
 std::int64_t device_bytes_needed(const Problem& problem);

@@ -16,7 +16,9 @@ struct Hash {
   void add(double number) { add(std::bit_cast<std::int64_t>(number + 0.0)); }  // −0 is 0
 
   void add(const Cone& cone) {
-    for (const std::int32_t word : {static_cast<std::int32_t>(cone.kind), cone.start, cone.size, cone.weights}) add(word);
+    for (const std::int32_t word :
+         {static_cast<std::int32_t>(cone.kind), cone.start, cone.size, cone.weights})
+      add(word);
   }
 
   template <class T>

@@ -19,8 +19,11 @@ Point Formulation::to_working(Point point) const {
 
 Point Formulation::tidy(Point point) const {
   const double sign = minimising_sign(original);
-  return {DomainView(original.variables, threads).project(Set::points, std::move(point.primal)),
-          times(sign, DomainView(original.rows, threads).project(Set::multipliers, times(sign, std::move(point.dual))))};
+  return {
+      DomainView(original.variables, threads).project(Set::points, std::move(point.primal)),
+      times(
+          sign,
+          DomainView(original.rows, threads).project(Set::multipliers, times(sign, std::move(point.dual))))};
 }
 
 }  // namespace halcone

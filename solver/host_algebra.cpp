@@ -9,7 +9,8 @@
 
 namespace halcone {
 
-std::vector<double> multiply(const SparseMatrix& matrix, std::span<const double> x, std::size_t rows, Terms terms) {
+std::vector<double> multiply(const SparseMatrix& matrix, std::span<const double> x, std::size_t rows,
+                             Terms terms) {
   std::vector<double> result(rows);
   for (std::int32_t j = 0; j < matrix.columns; ++j) {
     if (x[j] == 0) continue;

@@ -37,8 +37,8 @@ class DomainView {
 
   std::vector<double> project(Set set, std::vector<double> values) const;
 
-  /// The first entry that is not a finite number, is out of its bounds, or starts a cone that misses its part of
-  /// `values` by more than rounding; −1 if there is none.
+  /// The first entry that is not a finite number, is out of its bounds, or starts a cone that misses its part
+  /// of `values` by more than rounding; −1 if there is none.
   std::int32_t first_outside(Set set, const std::vector<double>& values) const;
 
  private:

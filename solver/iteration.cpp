@@ -1,7 +1,5 @@
 #include "solver/iteration.hpp"
 
-#include <cstdio>
-
 namespace halcone {
 
 Iteration::Iteration(const Problem& problem, Backend& backend, Norm norm, Deadline deadline)
@@ -26,7 +24,8 @@ Check Iteration::advance(std::int64_t most_steps) {
   state.epoch.steps += count;
   state.total_steps += count;
   check.error = error_of(check.measurement.last);
-  check.figures = check.measurement.point.figures(minimising_sign(problem_), problem_.objective_constant, norm_);
+  check.figures =
+      check.measurement.point.figures(minimising_sign(problem_), problem_.objective_constant, norm_);
   return check;
 }
 
@@ -38,18 +37,24 @@ bool Iteration::consider_restart(const Check& check) {
     state.epoch.last_error = check.error;
     return false;
   }
-  const Lengths& drift = check.measurement.last.drift;
-  state.weight = next_weight(state.weight, check.measurement.last, backend_.norms());
-  if (state.total_steps - state.last_adapted >= 30) {
-    const double before = dual_over_primal(drift, backend_.norms());
-    const Lengths after = backend_.adapt_scales(drift, deadline_);
-    const double factor = dual_over_primal(after, backend_.norms()) / before;
-    if (std::isnormal(factor)) state.weight *= factor;
-    state.last_adapted = state.total_steps;
-  }
+  const Motion& motion = check.measurement.last;
+  state.runaway = next_runaway(state.runaway, state.epoch, check.error, motion);
+  if (!should_hold_steps(state.runaway, state.total_steps, state.last_adapted)) adapt_steps(motion);
   backend_.restart();
   state.epoch = {};
   return true;
+}
+
+void Iteration::adapt_steps(const Motion& motion) {
+  state.weight = next_weight(state.weight, motion, backend_.norms());
+  if (!should_adapt_scales(state.total_steps - state.last_adapted, backend_.norms())) return;
+  state.last_adapted = state.total_steps;
+
+  // The weight is a ratio of scaled lengths, so it is carried over to the new scales.
+  const double before = dual_over_primal(motion.drift, backend_.norms());
+  const Lengths drift = backend_.adapt_scales(motion.drift, deadline_);
+  const double factor = dual_over_primal(drift, backend_.norms()) / before;
+  if (std::isnormal(factor)) state.weight *= factor;
 }
 
 bool Iteration::recover() {

@@ -10,11 +10,13 @@
 
 namespace halcone {
 
-/// With the back end's vectors, all that the method remembers. It holds only doubles, so that it can be stored.
+/// With the back end's vectors, all that the method remembers. It holds only doubles, so that it can be
+/// stored.
 struct IterationState {
   double total_steps = 0;
   Epoch epoch;
   double weight = 1;
+  double runaway = 0;
   double last_adapted = 0;
   double step_share = 0.998;
 };
@@ -36,13 +38,15 @@ class Iteration {
   /// Restarts if the check calls for it, and says whether it did.
   bool consider_restart(const Check& check);
 
-  /// After an overflow: starts again from the best point, with shorter steps. Returns false if that has been tried enough.
+  /// After an overflow: starts again from the best point, with shorter steps. Returns false if that has been
+  /// tried enough.
   bool recover();
 
   IterationState state;
 
  private:
   double first_weight() const;
+  void adapt_steps(const Motion& motion);
 
   const Problem& problem_;
   Backend& backend_;

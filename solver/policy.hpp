@@ -1,4 +1,5 @@
-// When to restart, and with which steps: small functions of scalars, which know nothing of vectors or devices.
+// When to restart, and with which steps: small functions of scalars, which know nothing of vectors or
+// devices.
 #pragma once
 
 #include <algorithm>
@@ -13,7 +14,8 @@ namespace halcone {
 /// Negative only if the steps are too long.
 inline double squared_fixed_point_error(const Motion& motion, const Steps& steps) {
   const double of_quadratic = steps.quadratic > 0 ? motion.step.quadratic / steps.quadratic : 0;
-  return motion.step.primal / steps.primal + motion.step.dual / steps.dual + of_quadratic + 2 * motion.coupling;
+  return motion.step.primal / steps.primal + motion.step.dual / steps.dual + of_quadratic +
+         2 * motion.coupling;
 }
 
 /// The longest steps that are safe, times `share`, in the proportion that the primal weight sets.
@@ -29,9 +31,9 @@ struct Epoch {
 };
 
 inline bool should_restart(const Epoch& epoch, double error, double total_steps) {
-  const double sufficient_decay = 0.2;
-  const double necessary_decay = 0.5;
-  const double longest_share = 0.2;
+  constexpr double sufficient_decay = 0.2;
+  constexpr double necessary_decay = 0.5;
+  constexpr double longest_share = 0.2;
   return error <= sufficient_decay * epoch.first_error ||
          (error <= necessary_decay * epoch.first_error && error > epoch.last_error) ||
          epoch.steps >= longest_share * total_steps;
@@ -43,17 +45,39 @@ inline double dual_over_primal(const Lengths& squares, const ScaledNorms& norms)
   return std::sqrt((squares.dual + of_quadratic) / squares.primal);
 }
 
-/// The primal weight, which is the ratio of the dual step to the primal, follows the ratio of the distances moved.
+/// The primal weight, which is the ratio of the dual step to the primal, follows the ratio of the distances
+/// moved.
 inline double next_weight(double weight, const Motion& motion, const ScaledNorms& norms) {
   // A side that has stopped must not drive the weight by its rounding errors.
-  const double rounding = 1e-28;
+  constexpr double rounding = 1e-28;
   // A side that is drifting moves in proportion to its own step, which would feed back without a limit.
-  const double largest_change = 8;
-  const Lengths distances{motion.drift.primal + rounding * motion.size.primal, motion.drift.dual + rounding * motion.size.dual,
+  constexpr double largest_change = 8;
+  const Lengths distances{motion.drift.primal + rounding * motion.size.primal,
+                          motion.drift.dual + rounding * motion.size.dual,
                           motion.drift.quadratic + rounding * motion.size.quadratic};
   const double target = dual_over_primal(distances, norms);
   if (std::isnan(target)) return weight;
   return std::clamp(std::clamp(target, weight / largest_change, weight * largest_change), 1e-60, 1e60);
+}
+
+/// Counts the epochs that have multiplied the size of the point, since one last reduced the error.
+inline double next_runaway(double runaway, const Epoch& epoch, double error, const Motion& motion) {
+  if (error < 0.8 * epoch.first_error) return 0;
+  const bool multiplied =
+      motion.drift.primal > 0.25 * motion.size.primal || motion.drift.dual > 0.25 * motion.size.dual;
+  return runaway + multiplied;
+}
+
+/// On an infeasible problem, steps that follow the drift grow without end, and the iterates never settle on a
+/// ray. So once they have run away, the steps change only rarely: enough to reach a solution that is merely
+/// far off.
+inline bool should_hold_steps(double runaway, double total_steps, double last_adapted) {
+  return runaway >= 4 && total_steps < 4 * last_adapted;
+}
+
+/// New scales cost a few steps, or a few dozen if the norm must be estimated again.
+inline bool should_adapt_scales(double steps_since_last, const ScaledNorms& norms) {
+  return steps_since_last >= (norms.matrix < 1 ? 256 : 32);
 }
 
 /// Steps between checks. A check costs several steps, and a restart can only come at one.

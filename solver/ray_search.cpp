@@ -8,14 +8,12 @@
 namespace halcone {
 namespace {
 
-/// Brings the largest scaled entry near 1, by a power of two, and clears entries below `noise`.
-std::vector<double> normalised(std::vector<double> ray, const std::vector<double>& scales, double noise) {
+/// Clears the entries whose scaled size is below `noise` times the largest.
+std::vector<double> without_noise(std::vector<double> ray, const std::vector<double>& scales, double noise) {
   NormTotals size;
   for (std::size_t i = 0; i < ray.size(); ++i) size.add(ray[i] / scales[i]);
-  int exponent = 0;
-  std::frexp(size.largest, &exponent);
   for (std::size_t i = 0; i < ray.size(); ++i) {
-    ray[i] = std::fabs(ray[i] / scales[i]) < noise * size.largest ? 0 : std::ldexp(ray[i], -exponent);
+    if (std::fabs(ray[i] / scales[i]) < noise * size.largest) ray[i] = 0;
   }
   return ray;
 }
@@ -31,20 +29,26 @@ void try_on_host(Status claim, const Formulation& formulation, Backend& backend,
   const Point scales = backend.download(Stored::scales);
   const Point candidate = backend.download(Stored::ray);
 
+  // A problem within 1e-8 of having a ray would pass `verify`. A true ray soon sharpens past that.
+  const RayTest strict{1e-9, formulation.threads};
+
   // What is left of the parts that converge can be all of a ray's violation, so try without it too.
   for (const double noise : {0.0, 1e-11, 1e-7}) {
-    std::vector<double> ray = tidy(formulation.working(), normalised(candidate.*side, scales.*side, noise));
-    if (!test(formulation.working(), ray, &scales, formulation.threads).accepted) continue;
+    std::vector<double> ray =
+        tidy(formulation.working(), without_noise(candidate.*side, scales.*side, noise));
+    if (!test(formulation.working(), ray, strict).accepted) continue;
     if (const auto& presolved = formulation.presolved) {
-      ray = tidy(formulation.original, primal ? presolved->restore_primal_ray(ray) : presolved->restore_dual_ray(ray));
+      ray = tidy(formulation.original,
+                 primal ? presolved->restore_primal_ray(ray) : presolved->restore_dual_ray(ray));
     }
-    if (!test(formulation.original, ray, nullptr, formulation.threads).accepted) {
+    if (!test(formulation.original, ray, {.threads = formulation.threads}).accepted) {
       search.lost_in_postsolve = formulation.presolved != nullptr;
       continue;
     }
     Solution& solution = search.certificate.emplace();
     solution.status = claim;
-    if (!primal) solution.reduced_costs = times(-1, multiply_transposed(formulation.original.constraints, ray));
+    if (!primal)
+      solution.reduced_costs = times(-1, multiply_transposed(formulation.original.constraints, ray));
     (primal ? solution.primal : solution.dual) = std::move(ray);
     return;
   }

@@ -1,5 +1,5 @@
-// One entry's share of the figures that define "optimal" and of a ray's tests (docs/accuracy.md). The iteration
-// adds these up on its device, and `verify` on the host. Everything here is for a minimisation.
+// One entry's share of the figures that define "optimal" and of a ray's tests (docs/accuracy.md). The
+// iteration adds these up on its device, and `verify` on the host. Everything here is for a minimisation.
 #pragma once
 
 #include <cmath>
@@ -26,7 +26,9 @@ struct Interval {
   HALCONE_HOST_DEVICE double clamp(double value) const { return smaller(upper, larger(lower, value)); }
 
   /// The directions in which one can move for ever.
-  HALCONE_HOST_DEVICE Interval recession() const { return {has_lower() ? 0 : lower, has_upper() ? 0 : upper}; }
+  HALCONE_HOST_DEVICE Interval recession() const {
+    return {has_lower() ? 0 : lower, has_upper() ? 0 : upper};
+  }
 
   /// The multipliers that these bounds can carry.
   HALCONE_HOST_DEVICE Interval multipliers() const {

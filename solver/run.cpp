@@ -7,12 +7,11 @@ namespace halcone {
 
 Solution judge(const Problem& problem, Point point, const Options& options, Status otherwise) {
   Evaluation evaluation = evaluate(problem, point.primal, point.dual, options);
-  return {evaluation.verdict, evaluation.verdict.accepted ? Status::optimal : otherwise, std::move(point.primal),
-          std::move(point.dual), std::move(evaluation.reduced_costs)};
+  return {evaluation.verdict, evaluation.verdict.accepted ? Status::optimal : otherwise,
+          std::move(point.primal), std::move(point.dual), std::move(evaluation.reduced_costs)};
 }
 
-Run::Run(const Formulation& formulation, Backend& backend, const Options& options,
-         Budget& budget)
+Run::Run(const Formulation& formulation, Backend& backend, const Options& options, Budget& budget)
     : formulation_(formulation),
       backend_(backend),
       options_(options),
@@ -33,11 +32,12 @@ void Run::start_at(const Point& point, std::int64_t steps_before) {
   state_.other_steps = static_cast<double>(steps_before);
 }
 
-std::optional<Solution> Run::finish() {
-  const int most_rejections = formulation_.presolved ? 12 : 100;
+std::optional<Solution> Run::finish(std::int64_t pause_at) {
+  constexpr int most_rejections = 100;
   double last_checkpoint = budget_.seconds();
   while (true) {
     if (const std::optional<Status> status = budget_.exhausted()) return stop(*status);
+    if (steps() >= pause_at || presolve_failed()) return std::nullopt;
     const Check check = advance(iteration_, budget_.steps_allowed());
     const double excess = tolerances_.excess(check.figures);
     if (excess < state_.best_excess) {
@@ -55,9 +55,7 @@ std::optional<Solution> Run::finish() {
     if (!answer) answer = try_polishing(check);
     if (answer) return answer;
 
-    if (state_.rejections >= most_rejections) {
-      return formulation_.presolved ? std::nullopt : std::optional(stop(Status::numerical_error));
-    }
+    if (state_.rejections >= most_rejections) return stop(Status::numerical_error);
     if (budget_.seconds() - last_checkpoint >= options_.checkpoint_interval) {
       save_checkpoint();
       last_checkpoint = budget_.seconds();
@@ -70,19 +68,22 @@ Check Run::advance(Iteration& iteration, std::int64_t most_steps) {
   const double steps_before = iteration.state.total_steps;
   Check check = iteration.advance(most_steps);
   last_check_ = Clock::now();
-  budget_.spend(static_cast<std::int64_t>(iteration.state.total_steps - steps_before), seconds_between(start, last_check_));
+  budget_.spend(static_cast<std::int64_t>(iteration.state.total_steps - steps_before),
+                seconds_between(start, last_check_));
   return check;
 }
 
 void Run::report(const Check& check, bool restarted) {
-  const Progress progress{check.figures, steps(), budget_.seconds(), iteration_.state.weight, check.error, restarted};
+  const Progress progress{check.figures,           steps(),     budget_.seconds(),
+                          iteration_.state.weight, check.error, restarted};
   if (options_.on_progress && !options_.on_progress(progress)) budget_.interrupt();
 }
 
 std::optional<Solution> Run::try_point(const Figures& figures) {
   if (tolerances_.excess(state_.calibration.predict(figures)) > 1) return std::nullopt;
-  Solution solution = judge(formulation_.original, formulation_.to_original(backend_.download(Stored::latest)), options_,
-                            Status::numerical_error);
+  Solution solution =
+      judge(formulation_.original, formulation_.to_original(backend_.download(Stored::latest)), options_,
+            Status::numerical_error);
   if (solution.status == Status::optimal) return solution;
   state_.calibration.learn(figures, solution);
   if (tolerances_.excess(figures) <= 1) ++state_.rejections;

@@ -12,28 +12,36 @@
 
 namespace halcone {
 
-/// A point of the original problem, as a Solution with its own figures and reduced costs. The status is `optimal`
-/// if it earns that, and `otherwise` if not.
+/// A point of the original problem, as a Solution with its own figures and reduced costs. The status is
+/// `optimal` if it earns that, and `otherwise` if not.
 Solution judge(const Problem& problem, Point point, const Options& options, Status otherwise);
 
 class Run {
  public:
   Run(const Formulation& formulation, Backend& backend, const Options& options, Budget& budget);
 
-  /// `point` is the original's; if it is empty, the back end's best, at first the origin, is taken. `steps_before` were taken on the way to it, and count among the iterations.
+  /// `point` is the original's; if it is empty, the back end's best, at first the origin, is taken.
+  /// `steps_before` were taken on the way to it, and count among the iterations.
   void start_at(const Point& point, std::int64_t steps_before);
 
   /// Continues exactly where `checkpoint` was made if its state fits, and from its point if not.
   void resume(const Checkpoint& checkpoint);
 
-  /// Returns nothing if the reduced problem's answers keep failing on the original.
-  std::optional<Solution> finish();
+  /// Returns nothing once `steps` reaches `pause_at`, or if `presolve_failed`.
+  std::optional<Solution> finish(std::int64_t pause_at);
+
+  /// The reduced problem's answers keep failing on the original.
+  bool presolve_failed() const { return formulation_.presolved && state_.rejections >= 12; }
+
+  Checkpoint checkpoint();
 
   /// Until the last check, and so without postsolving and verifying the answer.
   double seconds() const { return seconds_between(started_, last_check_); }
 
   Point best_point() { return formulation_.to_original(backend_.download(Stored::best)); }
-  std::int64_t steps() const { return static_cast<std::int64_t>(iteration_.state.total_steps + state_.other_steps); }
+  std::int64_t steps() const {
+    return static_cast<std::int64_t>(iteration_.state.total_steps + state_.other_steps);
+  }
 
  private:
   /// Only doubles, as in IterationState.

@@ -32,22 +32,27 @@ std::optional<Scalars> unflatten(const NamedVectors& state, const char* name) {
 std::vector<double> Run::state_label() {
   if (state_label_.empty()) {
     const std::uint64_t working = fingerprint(formulation_.working());
-    state_label_ = {state_version, static_cast<double>(working >> 32), static_cast<double>(working & 0xFFFFFFFF)};
+    state_label_ = {state_version, static_cast<double>(working >> 32),
+                    static_cast<double>(working & 0xFFFFFFFF)};
   }
   return state_label_;
 }
 
 void Run::save_checkpoint() {
-  if (!options_.on_checkpoint) return;
+  if (options_.on_checkpoint) options_.on_checkpoint(checkpoint());
+}
+
+Checkpoint Run::checkpoint() {
   if (!original_fingerprint_) original_fingerprint_ = fingerprint(formulation_.original);
   Point best = best_point();
-  Checkpoint checkpoint{*original_fingerprint_, steps(), std::move(best.primal), std::move(best.dual), backend_.save()};
+  Checkpoint checkpoint{*original_fingerprint_, steps(), std::move(best.primal), std::move(best.dual),
+                        backend_.save()};
   checkpoint.state["label"] = state_label();
   checkpoint.state["iteration"] = flatten(iteration_.state);
   checkpoint.state["run"] = flatten(state_);
   checkpoint.state["tolerances"] = flatten(tolerances_);
   checkpoint.state["seconds per step"] = {budget_.seconds_per_step()};
-  options_.on_checkpoint(checkpoint);
+  return checkpoint;
 }
 
 void Run::resume(const Checkpoint& checkpoint) {
@@ -55,8 +60,10 @@ void Run::resume(const Checkpoint& checkpoint) {
   const auto iteration = unflatten<IterationState>(stored, "iteration");
   const auto run = unflatten<State>(stored, "run");
   const auto tolerances = unflatten<Tolerances>(stored, "tolerances");
-  const bool fits = iteration && run && tolerances && stored.contains("label") && stored.at("label") == state_label();
-  if (!fits || !backend_.restore(stored)) return start_at({checkpoint.primal, checkpoint.dual}, checkpoint.iterations);
+  const bool fits =
+      iteration && run && tolerances && stored.contains("label") && stored.at("label") == state_label();
+  if (!fits || !backend_.restore(stored))
+    return start_at({checkpoint.primal, checkpoint.dual}, checkpoint.iterations);
 
   iteration_.state = *iteration;
   state_ = *run;

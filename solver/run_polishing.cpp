@@ -1,28 +1,35 @@
-// Feasibility polishing. Once the gap is good enough, the two feasibility problems, which are usually far easier
-// than the problem itself, are solved from the current point. That widens the gap, so it may not succeed.
+// Feasibility polishing. Once the gap is good enough, the two feasibility problems, which are usually far
+// easier than the problem itself, are solved from the current point. That widens the gap, so it may not
+// succeed.
 #include "solver/run.hpp"
 
 namespace halcone {
 
 std::optional<Solution> Run::try_polishing(const Check& check) {
-  const bool applies = tolerances_.feasibility < tolerances_.gap && formulation_.working().quadratic.nonzeros() == 0;
-  if (!applies || !(check.figures.gap <= tolerances_.gap) || iteration_.state.total_steps < state_.next_polish) {
+  const bool applies =
+      tolerances_.feasibility < tolerances_.gap && formulation_.working().quadratic.nonzeros() == 0;
+  if (!applies || !(check.figures.gap <= tolerances_.gap) ||
+      iteration_.state.total_steps < state_.next_polish) {
     return std::nullopt;
   }
   state_.next_polish = 2 * iteration_.state.total_steps;
 
   const NamedVectors saved = backend_.save();
   const Point current = backend_.download(Stored::latest);
-  const auto primal = seek_feasibility(Goal::primal_feasibility, {current.primal, std::vector<double>(current.dual.size())});
-  const auto dual = primal ? seek_feasibility(Goal::dual_feasibility, {std::vector<double>(current.primal.size()), current.dual})
+  const auto primal =
+      seek_feasibility(Goal::primal_feasibility, {current.primal, std::vector<double>(current.dual.size())});
+  const auto dual = primal ? seek_feasibility(Goal::dual_feasibility,
+                                              {std::vector<double>(current.primal.size()), current.dual})
                            : std::nullopt;
   backend_.aim_at(Goal::optimality);
   backend_.restore(saved);
   if (!dual) return std::nullopt;
 
-  Solution solution = judge(formulation_.original, formulation_.to_original({primal->primal, dual->dual}), options_,
-                            Status::numerical_error);
+  Solution solution = judge(formulation_.original, formulation_.to_original({primal->primal, dual->dual}),
+                            options_, Status::numerical_error);
   if (solution.status != Status::optimal) return std::nullopt;
+  backend_.start_at({primal->primal, dual->dual});
+  backend_.keep_as_best();
   return solution;
 }
 
@@ -36,7 +43,8 @@ std::optional<Point> Run::seek_feasibility(Goal goal, const Point& start) {
     const double before = phase.state.total_steps;
     const Check check = advance(phase, budget_.steps_allowed());
     state_.other_steps += phase.state.total_steps - before;
-    const double residual = goal == Goal::primal_feasibility ? check.figures.primal_residual : check.figures.dual_residual;
+    const double residual =
+        goal == Goal::primal_feasibility ? check.figures.primal_residual : check.figures.dual_residual;
     if (residual <= 0.5 * tolerances_.feasibility) return backend_.download(Stored::latest);
     if (!std::isfinite(check.error)) break;
     phase.consider_restart(check);

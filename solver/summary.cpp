@@ -21,8 +21,10 @@ MagnitudeRange widen(MagnitudeRange range, const std::vector<double>& values) {
 
 void tally(const std::vector<Cone>& cones, std::vector<ConeTally>& tallies) {
   for (const Cone& cone : cones) {
-    auto entry = std::find_if(tallies.begin(), tallies.end(), [&](const ConeTally& t) { return t.kind == cone.kind; });
-    if (entry == tallies.end()) entry = tallies.insert(entry, {cone.kind, kernels::cone_name(cone.kind), 0, cone.size, cone.size});
+    auto entry =
+        std::find_if(tallies.begin(), tallies.end(), [&](const ConeTally& t) { return t.kind == cone.kind; });
+    if (entry == tallies.end())
+      entry = tallies.insert(entry, {cone.kind, kernels::cone_name(cone.kind), 0, cone.size, cone.size});
     ++entry->count;
     entry->smallest = std::min(entry->smallest, cone.size);
     entry->largest = std::max(entry->largest, cone.size);
@@ -32,12 +34,13 @@ void tally(const std::vector<Cone>& cones, std::vector<ConeTally>& tallies) {
 }  // namespace
 
 ProblemSummary summarize(const Problem& problem) {
-  ProblemSummary summary{.matrix = widen({}, problem.constraints.values),
-                         .objective = widen({}, problem.objective),
-                         .quadratic = widen({}, problem.quadratic.values),
-                         .row_bounds = widen(widen({}, problem.rows.lower), problem.rows.upper),
-                         .variable_bounds = widen(widen({}, problem.variables.lower), problem.variables.upper),
-                         .device_bytes = device_bytes_needed(problem)};
+  ProblemSummary summary{
+      .matrix = widen({}, problem.constraints.values),
+      .objective = widen({}, problem.objective),
+      .quadratic = widen({}, problem.quadratic.values),
+      .row_bounds = widen(widen({}, problem.rows.lower), problem.rows.upper),
+      .variable_bounds = widen(widen({}, problem.variables.lower), problem.variables.upper),
+      .device_bytes = device_bytes_needed(problem)};
   tally(problem.variables.cones, summary.cones);
   tally(problem.rows.cones, summary.cones);
   return summary;

@@ -13,7 +13,8 @@ struct Tolerances {
   double gap;
 
   static Tolerances from(const Options& options) {
-    return {options.feasibility_tolerance.value_or(options.tolerance), options.gap_tolerance.value_or(options.tolerance)};
+    return {options.feasibility_tolerance.value_or(options.tolerance),
+            options.gap_tolerance.value_or(options.tolerance)};
   }
 
   /// The largest ratio of a figure to its tolerance, so at most 1 passes. A NaN gives infinity.

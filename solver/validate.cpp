@@ -22,16 +22,19 @@ void validate_matrix(const char* name, const SparseMatrix& matrix, std::int32_t 
     refuse("{} is {} by {}, but should be {} by {}", name, matrix.rows, matrix.columns, rows, columns);
   }
   const auto& starts = matrix.column_starts;
-  if (starts.size() != std::size_t(columns) + 1 || starts.front() != 0 || starts.back() != matrix.nonzeros() ||
-      matrix.row_indices.size() != matrix.values.size() || !std::is_sorted(starts.begin(), starts.end())) {
-    refuse("{} needs {} column starts that rise from 0 to its number of values and of row indices", name, columns + 1L);
+  if (starts.size() != std::size_t(columns) + 1 || starts.front() != 0 ||
+      starts.back() != matrix.nonzeros() || matrix.row_indices.size() != matrix.values.size() ||
+      !std::is_sorted(starts.begin(), starts.end())) {
+    refuse("{} needs {} column starts that rise from 0 to its number of values and of row indices", name,
+           columns + 1L);
   }
   for (std::int32_t j = 0; j < columns; ++j) {
     for (std::int64_t k = starts[j], above = -1; k < starts[j + 1]; above = matrix.row_indices[k++]) {
       const std::int32_t row = matrix.row_indices[k];
       if (row < 0 || row >= rows) refuse("column {} of {} has row index {}, of {} rows", j, name, row, rows);
       if (row <= above) refuse("in column {} of {}, row {} is repeated or out of order", j, name, row);
-      if (!std::isfinite(matrix.values[k])) refuse("entry ({}, {}) of {} is {}", row, j, name, matrix.values[k]);
+      if (!std::isfinite(matrix.values[k]))
+        refuse("entry ({}, {}) of {} is {}", row, j, name, matrix.values[k]);
     }
   }
 }
@@ -48,7 +51,9 @@ void validate_domain(const char* entry, const Domain& domain) {
   for (const Cone& cone : domain.cones) {
     for (std::int32_t i = cone.start; i < cone.start + cone.size; ++i) {
       if (std::isinf(domain.lower[i]) || domain.upper[i] != infinity) {
-        refuse("{} {} is in a cone, so its lower bound (the cone's apex) must be finite and its upper infinite", entry, i);
+        refuse(
+            "{} {} is in a cone, so its lower bound (the cone's apex) must be finite and its upper infinite",
+            entry, i);
       }
     }
   }
@@ -57,7 +62,8 @@ void validate_domain(const char* entry, const Domain& domain) {
 void validate_names(const char* what, const Names& names, std::size_t expected) {
   if (names.empty()) return;
   require_size(what, names.size(), expected);
-  if (names.ends.front() < 0 || names.ends.back() > std::ssize(names.text) || !std::is_sorted(names.ends.begin(), names.ends.end())) {
+  if (names.ends.front() < 0 || names.ends.back() > std::ssize(names.text) ||
+      !std::is_sorted(names.ends.begin(), names.ends.end())) {
     refuse("{} has ends that fall or leave its text", what);
   }
 }
@@ -75,7 +81,8 @@ void validate_symmetry(const Problem& problem) {
       // A product such as FᵀDF is symmetric only to rounding.
       const double rounding = 1e-12 * std::sqrt(std::fabs(entry(i, i))) * std::sqrt(std::fabs(entry(j, j)));
       if (std::fabs(matrix.values[k] - entry(j, i)) > rounding) {
-        refuse("Q is not symmetric between {} and {}; give both triangles", problem.column_name(i), problem.column_name(j));
+        refuse("Q is not symmetric between {} and {}; give both triangles", problem.column_name(i),
+               problem.column_name(j));
       }
     }
   }
@@ -96,9 +103,11 @@ void validate_structure(const Problem& problem) {
   validate_names("the list of column names", problem.column_names, columns);
   require_size("the objective", problem.objective.size(), columns);
   for (std::int32_t j = 0; j < columns; ++j) {
-    if (!std::isfinite(problem.objective[j])) refuse("the cost of variable {} is {}", j, problem.objective[j]);
+    if (!std::isfinite(problem.objective[j]))
+      refuse("the cost of variable {} is {}", j, problem.objective[j]);
   }
-  if (!std::isfinite(problem.objective_constant)) refuse("the objective's constant is {}", problem.objective_constant);
+  if (!std::isfinite(problem.objective_constant))
+    refuse("the objective's constant is {}", problem.objective_constant);
   for (std::int32_t before = -1; const std::int32_t j : problem.integers) {
     if (j <= before || j >= columns) refuse("integer variable {} is out of order or range", j);
     before = j;
@@ -108,18 +117,31 @@ void validate_structure(const Problem& problem) {
   validate_symmetry(problem);
 }
 
+void validate_magnitudes(const Problem& problem) {
+  constexpr double most = 1e150;
+  for (const auto* values : {&problem.objective, &problem.constraints.values, &problem.quadratic.values}) {
+    const auto huge =
+        std::find_if(values->begin(), values->end(), [](double v) { return std::fabs(v) > most; });
+    if (huge != values->end())
+      refuse("the coefficient {} is too large: costs and matrix entries must be within ±1e150", *huge);
+  }
+}
+
 void validate(const Problem& problem) {
   validate_structure(problem);
   validate_convexity(problem);
 }
 
 void validate(const Options& options) {
-  for (const double tolerance : {options.tolerance, options.feasibility_tolerance.value_or(1), options.gap_tolerance.value_or(1)}) {
-    if (!(tolerance > 0 && tolerance < infinity)) refuse("a tolerance must be positive and finite, not {}", tolerance);
+  for (const double tolerance :
+       {options.tolerance, options.feasibility_tolerance.value_or(1), options.gap_tolerance.value_or(1)}) {
+    if (!(tolerance > 0 && tolerance < infinity))
+      refuse("a tolerance must be positive and finite, not {}", tolerance);
   }
   if (!(options.time_limit >= 0)) refuse("the time limit cannot be {}", options.time_limit);
   if (options.iteration_limit < 0) refuse("the iteration limit cannot be {}", options.iteration_limit);
-  if (!(options.checkpoint_interval >= 0)) refuse("the checkpoint interval cannot be {}", options.checkpoint_interval);
+  if (!(options.checkpoint_interval >= 0))
+    refuse("the checkpoint interval cannot be {}", options.checkpoint_interval);
   constexpr int most_threads = 1024;
   if (options.threads < 0 || options.threads > most_threads) {
     refuse("the number of threads must be from 0 to {}, not {}", most_threads, options.threads);

@@ -13,7 +13,12 @@ void require_size(const char* what, std::size_t size, std::size_t expected);
 /// Everything but convexity.
 void validate_structure(const Problem& problem);
 
-void validate_convexity(const Problem& problem);
+enum class Convexity { exact, nearly };
+
+Convexity validate_convexity(const Problem& problem);
+
+/// A problem may be valid and still have coefficients whose squares overflow in the solver's norms.
+void validate_magnitudes(const Problem& problem);
 
 void validate(const Options& options);
 

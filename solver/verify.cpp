@@ -34,27 +34,32 @@ void measure_rows(const Problem& problem, const DomainView& rows, const std::vec
   }
   if (worst_row < 0) return;
   verdict.warning = fmt::format(
-      "row {} is violated by {:.3g}, which is large for that row; tighten the tolerance, use the infinity norm, or "
+      "row {} is violated by {:.3g}, which is large for that row; tighten the tolerance, use the infinity "
+      "norm, or "
       "scale the row up",
       problem.row_name(worst_row), std::fabs(activity[worst_row] - nearest[worst_row]));
 }
 
 /// Adds the columns to `totals`, and returns the minimisation's reduced costs.
-std::vector<double> measure_columns(const Problem& problem, const DomainView& variables, const std::vector<double>& x,
-                                    const std::vector<double>& y, PointTotals& totals) {
+std::vector<double> measure_columns(const Problem& problem, const DomainView& variables,
+                                    const std::vector<double>& x, const std::vector<double>& y,
+                                    PointTotals& totals) {
   const double sign = minimising_sign(problem);
   const bool quadratic = problem.quadratic.nonzeros() > 0;
   const std::vector<double> qx = multiply(problem.quadratic, x, quadratic ? x.size() : 0);
   const auto curvature = [&](std::size_t j) { return quadratic ? sign * qx[j] : 0; };
   std::vector<double> reduced = multiply_transposed(problem.constraints, y);
-  for (std::size_t j = 0; j < x.size(); ++j) reduced[j] = sign * problem.objective[j] + curvature(j) - reduced[j];
+  for (std::size_t j = 0; j < x.size(); ++j)
+    reduced[j] = sign * problem.objective[j] + curvature(j) - reduced[j];
 
   const std::vector<double> in_cones =
       problem.variables.cones.empty() ? std::vector<double>() : variables.project(Set::multipliers, reduced);
   for (std::int32_t j = 0; j < problem.variables.size(); ++j) {
     const Interval bounds = variables.bounds(j);
-    const double carried = variables.in_cone(j) ? in_cones[j] : bounds.seen_from(x[j]).multipliers().clamp(reduced[j]);
-    totals.add_column(bounds, variables.in_cone(j), x[j], sign * problem.objective[j], curvature(j), reduced[j], carried);
+    const double carried =
+        variables.in_cone(j) ? in_cones[j] : bounds.seen_from(x[j]).multipliers().clamp(reduced[j]);
+    totals.add_column(bounds, variables.in_cone(j), x[j], sign * problem.objective[j], curvature(j),
+                      reduced[j], carried);
   }
   return reduced;
 }
@@ -63,16 +68,18 @@ std::string describe(const Figures& figures, const Tolerances& tolerances) {
   const auto over = [](const char* name, double figure, double tolerance) {
     return fmt::format("the {}, {:.3g}, is over the tolerance of {:.3g}", name, figure, tolerance);
   };
-  if (!(figures.primal_residual <= tolerances.feasibility)) return over("primal residual", figures.primal_residual, tolerances.feasibility);
-  if (!(figures.dual_residual <= tolerances.feasibility)) return over("dual residual", figures.dual_residual, tolerances.feasibility);
+  if (!(figures.primal_residual <= tolerances.feasibility))
+    return over("primal residual", figures.primal_residual, tolerances.feasibility);
+  if (!(figures.dual_residual <= tolerances.feasibility))
+    return over("dual residual", figures.dual_residual, tolerances.feasibility);
   if (!(figures.gap <= tolerances.gap)) return over("gap", figures.gap, tolerances.gap);
   return "both residuals and the gap are within the tolerances";
 }
 
 }  // namespace
 
-Evaluation evaluate(const Problem& problem, const std::vector<double>& primal, const std::vector<double>& dual,
-                    const Options& options) {
+Evaluation evaluate(const Problem& problem, const std::vector<double>& primal,
+                    const std::vector<double>& dual, const Options& options) {
   const double sign = minimising_sign(problem);
   const Tolerances tolerances = Tolerances::from(options);
   const DomainView rows(problem.rows, options.threads);
@@ -89,7 +96,8 @@ Evaluation evaluate(const Problem& problem, const std::vector<double>& primal, c
   if (const std::int32_t column = variables.first_outside(Set::points, primal); column >= 0) {
     verdict.reason = fmt::format("variable {} is outside its bounds or cone", problem.column_name(column));
   } else if (const std::int32_t row = rows.first_outside(Set::multipliers, y); row >= 0) {
-    verdict.reason = fmt::format("the dual of row {} has the wrong sign or is outside its cone", problem.row_name(row));
+    verdict.reason =
+        fmt::format("the dual of row {} has the wrong sign or is outside its cone", problem.row_name(row));
   } else if (const auto crossed = find_crossed_bounds(problem)) {
     verdict.reason = *crossed;
   } else {
@@ -101,16 +109,18 @@ Evaluation evaluate(const Problem& problem, const std::vector<double>& primal, c
 }
 
 Verdict verify(const Problem& problem, const Solution& solution, const Options& options) {
-  validate_structure(problem);
+  validate(problem);
   validate(options);
   if (solution.status == Status::primal_infeasible) {
     if (const auto crossed = find_crossed_bounds(problem)) return {.accepted = true, .reason = *crossed};
   } else {
     require_size("the primal vector", solution.primal.size(), problem.variables.size());
   }
-  if (solution.status == Status::dual_infeasible) return test_primal_ray(problem, solution.primal, nullptr, options.threads);
+  if (solution.status == Status::dual_infeasible)
+    return test_primal_ray(problem, solution.primal, {.threads = options.threads});
   require_size("the dual vector", solution.dual.size(), problem.rows.size());
-  if (solution.status == Status::primal_infeasible) return test_dual_ray(problem, solution.dual, nullptr, options.threads);
+  if (solution.status == Status::primal_infeasible)
+    return test_dual_ray(problem, solution.dual, {.threads = options.threads});
   return evaluate(problem, solution.primal, solution.dual, options).verdict;
 }
 

@@ -90,7 +90,7 @@ void fuzz_problem(const std::string& path, std::string_view bytes, FileFormat fo
 }  // namespace halcone::io
 
 // Nothing in io calls this, but the linker asks for it, and the real one would bring in the solver's kernels.
-void halcone::validate_convexity(const Problem&) { std::abort(); }
+halcone::Convexity halcone::validate_convexity(const Problem&) { std::abort(); }
 
 extern "C" int LLVMFuzzerInitialize(int*, char***) {
   // The readers refuse problems past this limit, which the system does not enforce. A few bytes can state

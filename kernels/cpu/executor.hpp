@@ -60,7 +60,9 @@ class CpuExecutor {
     Matrix transposed(transpose(rows).view(), column_cones.cones, *column_cones.weights, threads_);
     return {{rows, row_cones.cones, *row_cones.weights, threads_}, std::move(transposed)};
   }
-  Projector make_projector(ConeLayout layout) const { return Projector(layout.cones, *layout.weights, threads_); }
+  Projector make_projector(ConeLayout layout) const {
+    return Projector(layout.cones, *layout.weights, threads_);
+  }
   Norms make_norms(std::span<const Segment> segments) const { return Norms(segments, threads_); }
 
   /// Calls `work(i)` for each i below `size`, in any order.
@@ -71,7 +73,8 @@ class CpuExecutor {
     });
   }
 
-  /// Calls `add(i, totals)` for each i below `size`, and merges the totals in an order that only `size` decides.
+  /// Calls `add(i, totals)` for each i below `size`, and merges the totals in an order that only `size`
+  /// decides.
   template <class Totals, class Add>
   void reduce(std::int64_t size, const Add& add, Mailbox<Totals>& result) const {
     std::vector<Totals> partial((size + shard_size - 1) / shard_size);
@@ -90,7 +93,8 @@ class CpuExecutor {
       void merge(const Sum& other) { value += other.value; }
     };
     Mailbox<Sum> sum;
-    reduce(size, [=](std::int64_t i, Sum& totals) { totals.value += a[i] * b[i]; }, sum);
+    reduce(
+        size, [=](std::int64_t i, Sum& totals) { totals.value += a[i] * b[i]; }, sum);
     return sum.value.value;
   }
 
@@ -107,7 +111,8 @@ class CpuExecutor {
   /// Sweeps `count` times, with offsets from `first_offset`: the matrix against `second.state` with the step
   /// `first`, then its transpose against `first.state` with `second`.
   template <class First, class Second>
-  void alternate(MatrixPair& pair, const First& first, const Second& second, int first_offset, int count) const {
+  void alternate(MatrixPair& pair, const First& first, const Second& second, int first_offset,
+                 int count) const {
     for (int offset = first_offset; offset < first_offset + count; ++offset) {
       pair.matrix.sweep(second.state, first, offset);
       pair.transposed.sweep(first.state, second, offset);

@@ -13,7 +13,8 @@ constexpr std::int64_t longest_shared_row = 40;
 /// Work is counted in matrix entries, of which a row's update costs about this many.
 constexpr std::int64_t row_cost = 3;
 
-/// With less work than this, about 15 µs, waking a thread and sharing the vectors with it costs more than it saves.
+/// With less work than this, about 15 µs, waking a thread and sharing the vectors with it costs more than it
+/// saves.
 constexpr std::int64_t least_share = 40'000;
 
 }  // namespace
@@ -42,7 +43,8 @@ void SlicedMatrix::plan_slices(const RowsView& matrix) {
     const auto longer = [&](int a, int b) { return length(a) > length(b); };
     order.resize(tile.rows);
     std::iota(order.begin(), order.end(), 0);
-    if (!std::is_sorted(order.begin(), order.end(), longer)) std::stable_sort(order.begin(), order.end(), longer);
+    if (!std::is_sorted(order.begin(), order.end(), longer))
+      std::stable_sort(order.begin(), order.end(), longer);
 
     std::int64_t entry = starts_.back().entry;
     for (int next = 0; next < tile.rows;) {

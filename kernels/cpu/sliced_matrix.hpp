@@ -90,8 +90,9 @@ class SlicedMatrix {
   }
 
   template <class Reduction, class Value>
-  static std::array<double, lanes> reduce_lanes(Reduction /*kind*/, std::int32_t depth, const std::int32_t* index,
-                                                const Value* value, const double* x) {
+  static std::array<double, lanes> reduce_lanes(Reduction /*kind*/, std::int32_t depth,
+                                                const std::int32_t* index, const Value* value,
+                                                const double* x) {
     std::array<double, lanes> partial{};
     for (std::int32_t level = 0; level < depth; ++level, index += lanes, value += lanes) {
       for (int lane = 0; lane < lanes; ++lane) {
@@ -101,11 +102,12 @@ class SlicedMatrix {
     return partial;
   }
 
-  /// The product is bound by its loads. Taking indices two at a time and values four at a time halves them, and
-  /// beats the gather instructions.
+  /// The product is bound by its loads. Taking indices two at a time and values four at a time halves them,
+  /// and beats the gather instructions.
   template <class Value>
-  static std::array<double, lanes> reduce_lanes(Product /*kind*/, std::int32_t depth, const std::int32_t* index,
-                                                const Value* value, const double* x) {
+  static std::array<double, lanes> reduce_lanes(Product /*kind*/, std::int32_t depth,
+                                                const std::int32_t* index, const Value* value,
+                                                const double* x) {
     static_assert(std::endian::native == std::endian::little);
     using Four = double __attribute__((vector_size(4 * sizeof(double))));
     const auto add_four = [&](Four& sums, int lane) {
@@ -150,12 +152,14 @@ class SlicedMatrix {
   static void finish_rows(const Step step, double weight, const Tile tile, const Next next_point) {
     double* state = step.state + tile.first_row;
 #pragma omp simd
-    for (int i = 0; i < tile.rows; ++i) finish_row<Record>(step, weight, state, tile.first_row, i, next_point);
+    for (int i = 0; i < tile.rows; ++i)
+      finish_row<Record>(step, weight, state, tile.first_row, i, next_point);
   }
 
   // A vector loop's body is a function of its own, or OpenMP would keep its local structs in memory.
   template <bool Record, class Step, class Next>
-  static void finish_row(const Step& step, double weight, double* state, int first, int i, const Next& next_point) {
+  static void finish_row(const Step& step, double weight, double* state, int first, int i,
+                         const Next& next_point) {
     const auto entry = step.load(first, i);
     const double next = next_point(entry, i);
     state[i] = step.new_state(entry, weight, next);
@@ -170,7 +174,9 @@ class SlicedMatrix {
       double* sums = buffer.data();
       reduce_tile<Product>(index, x, sums);
       if (tile.only_boxes) {
-        return finish_rows<Record>(step, weight, tile, [=](const auto& entry, int i) { return Step::boxed(entry, weight, sums[i]); });
+        return finish_rows<Record>(step, weight, tile, [=](const auto& entry, int i) {
+          return Step::boxed(entry, weight, sums[i]);
+        });
       }
       // A tile with part of a deferred cone waits whole, which keeps every loop free of branches.
       double* points = tile.defers ? deferred_.data() + tile.first_row : sums;
@@ -191,7 +197,8 @@ class SlicedMatrix {
   void start_rows(const Step step, double weight, const Tile tile, const double* sums, double* points) const {
     const Role* role = roles() + tile.first_row;
 #pragma omp simd
-    for (int i = 0; i < tile.rows; ++i) points[i] = start_row(step, weight, tile.first_row, i, role[i], sums[i]);
+    for (int i = 0; i < tile.rows; ++i)
+      points[i] = start_row(step, weight, tile.first_row, i, role[i], sums[i]);
   }
 
   template <class Step>
@@ -214,7 +221,8 @@ class SlicedMatrix {
   int threads_;
   Tiling tiling_;
   CpuProjector projector_;
-  std::vector<double> deferred_;  ///< Points on their way through the projector; empty if no cone is deferred.
+  std::vector<double>
+      deferred_;  ///< Points on their way through the projector; empty if no cone is deferred.
   std::vector<Slice> slices_;
   std::vector<TileStart> starts_;
   std::vector<std::size_t> shares_;  ///< Each thread's first tile.

@@ -1,5 +1,5 @@
-// Projects the cones of one tile. A tiny cone's cost is its square roots, divisions and unpredictable branches, so
-// that part is done for all of a tile's cones at once, one to a vector lane.
+// Projects the cones of one tile. A tiny cone's cost is its square roots, divisions and unpredictable
+// branches, so that part is done for all of a tile's cones at once, one to a vector lane.
 #pragma once
 
 #include <array>

@@ -1,6 +1,5 @@
 #include "kernels/cuda/dense_semidefinite_plan.hpp"
 
-#include <cublas_v2.h>
 #include <cusolverDn.h>
 
 #include <algorithm>
@@ -14,6 +13,7 @@
 
 #include "kernels/cones/euclidean_norm.hpp"
 #include "kernels/cones/semidefinite.hpp"
+#include "kernels/cuda/libraries.hpp"
 #include "kernels/cuda/teams.cuh"
 
 namespace halcone::kernels {
@@ -106,19 +106,14 @@ std::vector<SignRound> sign_rounds() {
   return rounds;
 }
 
-void check_blas(cublasStatus_t status, const char* what) {
-  if (status == CUBLAS_STATUS_SUCCESS) return;
-  throw DeviceError(std::string("cuBLAS failed while ") + what + ": " + cublasGetStatusString(status));
-}
-
 void check_solver(cusolverStatus_t status, const char* what) {
   if (status == CUSOLVER_STATUS_SUCCESS) return;
   throw DeviceError(std::string("cuSOLVER failed while ") + what + ": status " + std::to_string(status));
 }
 
 struct Destroy {
-  void operator()(cublasContext* handle) const { cublasDestroy(handle); }
-  void operator()(cusolverDnContext* handle) const { cusolverDnDestroy(handle); }
+  void operator()(cublasContext* handle) const { CUBLAS(cublasDestroy)(handle); }
+  void operator()(cusolverDnContext* handle) const { CUSOLVER(cusolverDnDestroy)(handle); }
 };
 
 }  // namespace
@@ -165,23 +160,23 @@ struct DenseSemidefinitePlan::Work {
     // With a workspace of ours cuBLAS allocates nothing in a call, and repeats its results on any stream.
     blas_workspace = DeviceArray<char>(std::size_t{32} << 20);
     cublasHandle_t handle = nullptr;
-    check_blas(cublasCreate(&handle), "starting");
+    check(CUBLAS(cublasCreate)(&handle), "starting");
     blas.reset(handle);
   }
 
   void start_solver() {
     cusolverDnHandle_t handle = nullptr;
-    check_solver(cusolverDnCreate(&handle), "starting");
+    check_solver(CUSOLVER(cusolverDnCreate)(&handle), "starting");
     solver.reset(handle);
     eigenvalues = DeviceArray<double>(by_eigenvectors.front().order);
     solver_failure = DeviceArray<int>(1);
     int room = 0;
     for (const Batch& batch : by_eigenvectors) {
       int needed = 0;
-      check_solver(
-          cusolverDnDsyevd_bufferSize(handle, CUSOLVER_EIG_MODE_VECTOR, CUBLAS_FILL_MODE_LOWER, batch.order,
-                                      matrices.data(), batch.order, eigenvalues.data(), &needed),
-          "sizing its workspace");
+      check_solver(CUSOLVER(cusolverDnDsyevd_bufferSize)(handle, CUSOLVER_EIG_MODE_VECTOR,
+                                                         CUBLAS_FILL_MODE_LOWER, batch.order, matrices.data(),
+                                                         batch.order, eigenvalues.data(), &needed),
+                   "sizing its workspace");
       room = std::max(room, needed);
     }
     solver_workspace = DeviceArray<double>(room);
@@ -204,10 +199,10 @@ struct DenseSemidefinitePlan::Work {
                 const double* right, double* result) const {
     const int n = batch.order;
     const double zero = 0.0;
-    check_blas(
-        cublasDgemmStridedBatched(blas.get(), op, CUBLAS_OP_N, n, n, n, &factor, left, n, batch.stride(),
-                                  right, n, batch.stride(), &zero, result, n, batch.stride(), batch.count),
-        "multiplying matrices");
+    check(CUBLAS(cublasDgemmStridedBatched)(blas.get(), op, CUBLAS_OP_N, n, n, n, &factor, left, n,
+                                            batch.stride(), right, n, batch.stride(), &zero, result, n,
+                                            batch.stride(), batch.count),
+          "multiplying matrices");
   }
 
   /// The projection is ½(I + sign M)·M. Each round is written as a step towards the polar factor, Y(aI +
@@ -242,16 +237,16 @@ struct DenseSemidefinitePlan::Work {
     const double zero = 0.0;
 
     unpack(batch, values, stream);
-    check_solver(cusolverDnSetStream(solver.get(), stream), "choosing a stream");
-    check_solver(cusolverDnDsyevd(solver.get(), CUSOLVER_EIG_MODE_VECTOR, CUBLAS_FILL_MODE_LOWER, n, vectors,
-                                  n, eigenvalues.data(), solver_workspace.data(),
-                                  static_cast<int>(solver_workspace.size()), solver_failure.data()),
+    check_solver(CUSOLVER(cusolverDnSetStream)(solver.get(), stream), "choosing a stream");
+    check_solver(CUSOLVER(cusolverDnDsyevd)(solver.get(), CUSOLVER_EIG_MODE_VECTOR, CUBLAS_FILL_MODE_LOWER, n,
+                                            vectors, n, eigenvalues.data(), solver_workspace.data(),
+                                            static_cast<int>(solver_workspace.size()), solver_failure.data()),
                  "finding eigenvalues");
     weigh_eigenvectors<<<n, column_threads, 0, stream>>>(n, eigenvalues.data(), solver_failure.data(),
                                                          vectors);
-    check_blas(cublasDsyrk(blas.get(), CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N, n, n, &one, vectors, n, &zero,
-                           result, n),
-               "rebuilding a matrix");
+    check(CUBLAS(cublasDsyrk)(blas.get(), CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N, n, n, &one, vectors, n, &zero,
+                              result, n),
+          "rebuilding a matrix");
     pack(batch, result, 0.0, values, stream);
   }
 };
@@ -279,10 +274,10 @@ int DenseSemidefinitePlan::best_product_order() {
 
 void DenseSemidefinitePlan::project(double* values, cudaStream_t stream) {
   const Work& work = *work_;
-  check_blas(cublasSetStream(work.blas.get(), stream), "choosing a stream");
+  check(CUBLAS(cublasSetStream)(work.blas.get(), stream), "choosing a stream");
   // Choosing a stream resets the workspace.
-  check_blas(cublasSetWorkspace(work.blas.get(), work.blas_workspace.data(), work.blas_workspace.size()),
-             "choosing a workspace");
+  check(CUBLAS(cublasSetWorkspace)(work.blas.get(), work.blas_workspace.data(), work.blas_workspace.size()),
+        "choosing a workspace");
   for (const Batch& batch : work.by_eigenvectors) work.project_by_eigenvectors(batch, values, stream);
   for (const Batch& batch : work.by_products) work.project_by_products(batch, values, stream);
 }

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 
+#include "kernels/cuda/libraries.hpp"
 #include "kernels/cuda/runtime.hpp"
 #include "kernels/sparse/rows.hpp"
 
@@ -40,9 +41,9 @@ DeviceRows upload_rows(const RowsView& matrix, bool pack, cudaStream_t stream);
 void check(cusparseStatus_t status, const char* what);
 
 struct DestroyCusparse {
-  void operator()(cusparseHandle_t handle) const { cusparseDestroy(handle); }
-  void operator()(cusparseSpMatDescr_t matrix) const { cusparseDestroySpMat(matrix); }
-  void operator()(cusparseDnVecDescr_t vector) const { cusparseDestroyDnVec(vector); }
+  void operator()(cusparseHandle_t handle) const { CUSPARSE(cusparseDestroy)(handle); }
+  void operator()(cusparseSpMatDescr_t matrix) const { CUSPARSE(cusparseDestroySpMat)(matrix); }
+  void operator()(cusparseDnVecDescr_t vector) const { CUSPARSE(cusparseDestroyDnVec)(vector); }
 };
 
 template <class Handle>

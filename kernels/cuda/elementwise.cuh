@@ -26,10 +26,11 @@ struct MergeTotals {
   }
 };
 
-/// Totals is a struct of doubles. The block that finishes last merges all the blocks' totals, in their own order.
+/// Totals is a struct of doubles. The block that finishes last merges all the blocks' totals, in their own
+/// order.
 template <class Totals, class Add>
-__global__ void __launch_bounds__(elementwise_threads) reduce_kernel(std::int64_t size, Add add, double* block_totals,
-                                                                     unsigned* blocks_done, Totals* result) {
+__global__ void __launch_bounds__(elementwise_threads)
+    reduce_kernel(std::int64_t size, Add add, double* block_totals, unsigned* blocks_done, Totals* result) {
   constexpr int words = sizeof(Totals) / sizeof(double);
   static_assert(words <= most_total_words);
   using BlockReduce = cub::BlockReduce<Totals, elementwise_threads>;

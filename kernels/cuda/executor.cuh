@@ -65,7 +65,8 @@ class CudaExecutor : public Queue {
   template <class T>
   void assign(Array<T>& array, std::span<const T> host) const {
     if (host.empty()) return;
-    check(cudaMemcpyAsync(array.data(), host.data(), host.size_bytes(), cudaMemcpyHostToDevice, stream()), "copying to the device");
+    check(cudaMemcpyAsync(array.data(), host.data(), host.size_bytes(), cudaMemcpyHostToDevice, stream()),
+          "copying to the device");
     wait();
   }
   template <class T>
@@ -82,8 +83,10 @@ class CudaExecutor : public Queue {
     DeviceRows transposed = transpose(given, cusparse(), stream());
     const std::vector<std::int32_t> starts = download(transposed.starts);
     MatrixPair pair{{std::move(given), rows.starts, row_cones, library()},
-                    {std::move(transposed), std::vector<std::int64_t>(starts.begin(), starts.end()), column_cones, library()}};
-    if (path_ == ProductPath::automatic) pair.resident = plan_resident(rows, row_cones.cones, column_cones.cones, cluster_limits());
+                    {std::move(transposed), std::vector<std::int64_t>(starts.begin(), starts.end()),
+                     column_cones, library()}};
+    if (path_ == ProductPath::automatic)
+      pair.resident = plan_resident(rows, row_cones.cones, column_cones.cones, cluster_limits());
     return pair;
   }
 
@@ -101,19 +104,23 @@ class CudaExecutor : public Queue {
 
   template <class Totals, class Add>
   void reduce(std::int64_t size, const Add& add, Mailbox<Totals>& result) const {
-    launch(reduce_kernel<Totals, Add>, {std::clamp(blocks_for(size), 1, most_reduction_blocks), elementwise_threads}, size, add,
+    launch(reduce_kernel<Totals, Add>,
+           {std::clamp(blocks_for(size), 1, most_reduction_blocks), elementwise_threads}, size, add,
            block_totals_.data(), blocks_done_.data(), result.address());
   }
 
   template <class Reduction>
   void reduce_rows(const Matrix& matrix, const double* x, double* results) const {
     if (std::is_same_v<Reduction, Product> && matrix.library) return matrix.library->multiply(x, results);
-    if (matrix.tiles.size() > 0) launch(reduce_rows_kernel<Reduction>, tile_grid(matrix), matrix.view(), x, results);
+    if (matrix.tiles.size() > 0)
+      launch(reduce_rows_kernel<Reduction>, tile_grid(matrix), matrix.view(), x, results);
   }
 
   template <class First, class Second>
-  void alternate(MatrixPair& pair, const First& first, const Second& second, int first_offset, int count) const {
-    if (pair.resident && count > 1 && !first.records()) return stay_resident(pair, first, second, first_offset, count);
+  void alternate(MatrixPair& pair, const First& first, const Second& second, int first_offset,
+                 int count) const {
+    if (pair.resident && count > 1 && !first.records())
+      return stay_resident(pair, first, second, first_offset, count);
     for (int k = 0; k < count; ++k) {
       // Only a sweep that follows the other side's knows what it may load early.
       sweep(pair.matrix, second.state, first, first_offset + k, k > 0 && pair.transposed.tiles.size() > 0);
@@ -139,8 +146,12 @@ class CudaExecutor : public Queue {
     bool overlaps_previous = false;
   };
 
-  static int blocks_for(std::int64_t size) { return static_cast<int>((size + elementwise_threads - 1) / elementwise_threads); }
-  static Grid tile_grid(const Matrix& matrix) { return {static_cast<int>(matrix.tiles.size()), tile_threads}; }
+  static int blocks_for(std::int64_t size) {
+    return static_cast<int>((size + elementwise_threads - 1) / elementwise_threads);
+  }
+  static Grid tile_grid(const Matrix& matrix) {
+    return {static_cast<int>(matrix.tiles.size()), tile_threads};
+  }
   cusparseHandle_t library() const { return path_ == ProductPath::cusparse ? cusparse() : nullptr; }
 
   template <class... Parameters, class... Arguments>
@@ -154,7 +165,8 @@ class CudaExecutor : public Queue {
       attribute.val.programmaticStreamSerializationAllowed = 1;
     }
     const bool has_attribute = has_hopper_launches_ && (grid.one_cluster || grid.overlaps_previous);
-    const cudaLaunchConfig_t config{dim3(grid.blocks), dim3(grid.threads), grid.shared_bytes, stream(), &attribute, has_attribute};
+    const cudaLaunchConfig_t config{dim3(grid.blocks), dim3(grid.threads), grid.shared_bytes,
+                                    stream(),          &attribute,         has_attribute};
     check(cudaLaunchKernelEx(&config, kernel, arguments...), "launching a kernel");
   }
 
@@ -167,51 +179,62 @@ class CudaExecutor : public Queue {
       launch(step_rows_kernel<Step>, {blocks_for(matrix.rows.rows), tile_threads}, view, matrix.rows.rows,
              matrix.library->scratch(), step, offset);
     } else if (matrix.short_rows) {
-      launch(short_row_sweep_kernel<Step>, {.blocks = blocks_for(matrix.rows.rows), .threads = tile_threads, .overlaps_previous = overlaps_previous},
+      launch(short_row_sweep_kernel<Step>,
+             {.blocks = blocks_for(matrix.rows.rows),
+              .threads = tile_threads,
+              .overlaps_previous = overlaps_previous},
              view, *matrix.short_rows, x, step, offset);
     } else if (matrix.tiles.size() > 0) {
       Grid grid = tile_grid(matrix);
       grid.overlaps_previous = overlaps_previous;
-      launch(view.roles ? (5 == 4 ? sweep_kernel<Step, true, 5> : sweep_kernel<Step, true, 4>) : 5 == 4 ? sweep_kernel<Step, false, 4> : sweep_kernel<Step, false, 5>, grid, view, x, step, offset);
+      launch(view.roles ? sweep_kernel<Step, true> : sweep_kernel<Step, false>, grid, view, x, step, offset);
     }
     if (!matrix.projector) return;
     project(*matrix.projector, view.deferred);
-    launch(finish_deferred_kernel<Step>, {blocks_for(matrix.deferred_end - matrix.deferred_begin), tile_threads}, view,
+    launch(finish_deferred_kernel<Step>,
+           {blocks_for(matrix.deferred_end - matrix.deferred_begin), tile_threads}, view,
            matrix.deferred_begin, matrix.deferred_end, step, offset);
   }
 
   template <class Kernel>
   void allow_largest_launch(Kernel kernel) const {
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most_shared_bytes_), "setting up a kernel");
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most_shared_bytes_),
+          "setting up a kernel");
     if (!has_hopper_launches_) return;
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1), "setting up a kernel");
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1),
+          "setting up a kernel");
   }
 
   ClusterLimits cluster_limits() {
     constexpr int largest_cluster = 16;
     int device = 0;
     check(cudaGetDevice(&device), "asking for the device's limits");
-    check(cudaDeviceGetAttribute(&most_shared_bytes_, cudaDevAttrMaxSharedMemoryPerBlockOptin, device), "asking for the device's limits");
+    check(cudaDeviceGetAttribute(&most_shared_bytes_, cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
+          "asking for the device's limits");
     ClusterLimits limits{1, static_cast<std::size_t>(most_shared_bytes_)};
     if (!has_hopper_launches_) return limits;
     allow_largest_launch(stand_in_kernel);
     const cudaLaunchConfig_t config{dim3(largest_cluster), dim3(most_tile_rows), limits.shared_bytes};
-    check(cudaOccupancyMaxPotentialClusterSize(&limits.blocks, stand_in_kernel, &config), "asking for the device's limits");
-    limits.blocks = static_cast<int>(std::bit_floor(static_cast<unsigned>(std::clamp(limits.blocks, 1, largest_cluster))));
+    check(cudaOccupancyMaxPotentialClusterSize(&limits.blocks, stand_in_kernel, &config),
+          "asking for the device's limits");
+    limits.blocks = static_cast<int>(
+        std::bit_floor(static_cast<unsigned>(std::clamp(limits.blocks, 1, largest_cluster))));
     return limits;
   }
 
   template <class First, class Second>
-  void stay_resident(const MatrixPair& pair, const First& first, const Second& second, int first_offset, int count) const {
+  void stay_resident(const MatrixPair& pair, const First& first, const Second& second, int first_offset,
+                     int count) const {
     const ResidentPlan& plan = *pair.resident;
-    const auto kernel = pair.matrix.roles() || pair.transposed.roles() ? resident_kernel<First, Second, true>
-                                                                       : resident_kernel<First, Second, false>;
+    const auto kernel = pair.matrix.roles() || pair.transposed.roles()
+                            ? resident_kernel<First, Second, true>
+                            : resident_kernel<First, Second, false>;
     allow_largest_launch(kernel);
     for (int done = 0; done < count; done += resident_sweeps) {
       launch(kernel, {plan.blocks, plan.threads, plan.shared_bytes, plan.blocks > 1},
              ResidentArguments<First>{plan.first.view(), pair.matrix.roles(), first},
-             ResidentArguments<Second>{plan.second.view(), pair.transposed.roles(), second}, first_offset + done,
-             std::min(count - done, int{resident_sweeps}));
+             ResidentArguments<Second>{plan.second.view(), pair.transposed.roles(), second},
+             first_offset + done, std::min(count - done, int{resident_sweeps}));
     }
   }
 

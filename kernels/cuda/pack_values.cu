@@ -47,12 +47,14 @@ __global__ void survey_values(const double* values, std::size_t size, Survey* su
 }
 
 /// `table` is in the order of its values' bits.
-__global__ void encode(const double* values, std::size_t size, const double* table, int codes, std::uint8_t* encoded) {
+__global__ void encode(const double* values, std::size_t size, const double* table, int codes,
+                       std::uint8_t* encoded) {
   for (std::size_t k = blockIdx.x * threads + threadIdx.x; k < size; k += blocks * threads) {
     const Bits bits = __double_as_longlong(values[k]);
     int code = 0;
     for (int step = most_codes / 2; step > 0; step /= 2) {
-      if (code + step < codes && static_cast<Bits>(__double_as_longlong(table[code + step])) <= bits) code += step;
+      if (code + step < codes && static_cast<Bits>(__double_as_longlong(table[code + step])) <= bits)
+        code += step;
     }
     encoded[k] = static_cast<std::uint8_t>(code);
   }
@@ -82,8 +84,10 @@ PackedValues pack_values(DeviceArray<std::byte> doubles, cudaStream_t stream) {
   if (survey[0].distinct <= most_codes) {
     std::sort(survey[0].set, survey[0].set + set_size);
     std::vector<double> table(survey[0].distinct);
-    std::transform(survey[0].set, survey[0].set + table.size(), table.begin(), [](Bits bits) { return std::bit_cast<double>(bits); });
-    packed = {Packing::codes, DeviceArray<std::byte>(size), DeviceArray<double>(std::span<const double>(table))};
+    std::transform(survey[0].set, survey[0].set + table.size(), table.begin(),
+                   [](Bits bits) { return std::bit_cast<double>(bits); });
+    packed = {Packing::codes, DeviceArray<std::byte>(size),
+              DeviceArray<double>(std::span<const double>(table))};
     encode<<<blocks, threads, 0, stream>>>(values, size, packed.table.data(), survey[0].distinct,
                                            reinterpret_cast<std::uint8_t*>(packed.bytes.data()));
   } else if (!survey[0].needs_doubles) {

@@ -1,17 +1,6 @@
 #include "kernels/cuda/queue.hpp"
 
-#include <string>
-
-#include <halcone/error.hpp>
-
 namespace halcone::kernels {
-namespace {
-
-void check_cublas(cublasStatus_t status) {
-  if (status != CUBLAS_STATUS_SUCCESS) throw DeviceError(std::string("cuBLAS failed: ") + cublasGetStatusString(status));
-}
-
-}  // namespace
 
 Queue::Queue() {
   cudaStream_t stream = nullptr;
@@ -19,19 +8,19 @@ Queue::Queue() {
   stream_.reset(stream);
   cusparse_ = start_cusparse(stream);
   cublasHandle_t cublas = nullptr;
-  check_cublas(cublasCreate(&cublas));
+  check(CUBLAS(cublasCreate)(&cublas), "starting");
   cublas_.reset(cublas);
-  check_cublas(cublasSetStream(cublas, stream));
+  check(CUBLAS(cublasSetStream)(cublas, stream), "starting");
 }
 
 double Queue::dot(std::int32_t size, const double* a, const double* b) const {
   double result = 0;
-  check_cublas(cublasDdot(cublas_.get(), size, a, 1, b, 1, &result));
+  check(CUBLAS(cublasDdot)(cublas_.get(), size, a, 1, b, 1, &result), "working on vectors");
   return result;
 }
 
 void Queue::axpy(std::int32_t size, double factor, const double* x, double* y) const {
-  check_cublas(cublasDaxpy(cublas_.get(), size, &factor, x, 1, y, 1));
+  check(CUBLAS(cublasDaxpy)(cublas_.get(), size, &factor, x, 1, y, 1), "working on vectors");
 }
 
 void Queue::prepare(std::int64_t key, const std::function<void()>& work) {

@@ -1,8 +1,6 @@
 // A stream, with the library handles and captured graphs that belong to it.
 #pragma once
 
-#include <cublas_v2.h>
-
 #include <functional>
 #include <map>
 
@@ -24,7 +22,8 @@ class Queue {
   /// y += factor · x
   void axpy(std::int32_t size, double factor, const double* x, double* y) const;
 
-  /// Does `work`, which must queue the same operations whenever it is given the same `key`, as one graph launch.
+  /// Does `work`, which must queue the same operations whenever it is given the same `key`, as one graph
+  /// launch.
   void replay(std::int64_t key, const std::function<void()>& work);
 
   /// Gets `replay` ready for `key`, without running anything.
@@ -39,7 +38,7 @@ class Queue {
  private:
   struct Destroy {
     void operator()(cudaStream_t stream) const { cudaStreamDestroy(stream); }
-    void operator()(cublasHandle_t handle) const { cublasDestroy(handle); }
+    void operator()(cublasHandle_t handle) const { CUBLAS(cublasDestroy)(handle); }
     void operator()(cudaGraph_t graph) const { cudaGraphDestroy(graph); }
     void operator()(cudaGraphExec_t graph) const { cudaGraphExecDestroy(graph); }
   };

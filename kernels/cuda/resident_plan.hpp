@@ -1,8 +1,8 @@
-// Lays a small matrix and its transpose out for one cluster of blocks, which keeps both in shared memory and so
-// can run a whole block of iterations in one launch.
+// Lays a small matrix and its transpose out for one cluster of blocks, which keeps both in shared memory and
+// so can run a whole block of iterations in one launch.
 //
-// Each block owns a range of rows on both sides. A row gets a power of two of lanes, by its length, and a warp's
-// entries are stored 32 abreast, padded with zeros.
+// Each block owns a range of rows on both sides. A row gets a power of two of lanes, by its length, and a
+// warp's entries are stored 32 abreast, padded with zeros.
 #pragma once
 
 #include <optional>
@@ -46,7 +46,9 @@ constexpr std::int32_t resident_words(const ResidentBlock& block) {
 }
 
 struct ResidentSide {
-  ResidentView view() const { return {rows, blocks.data(), threads.data(), values.data(), indices.data(), cones.data()}; }
+  ResidentView view() const {
+    return {rows, blocks.data(), threads.data(), values.data(), indices.data(), cones.data()};
+  }
 
   std::int32_t rows = 0;
   DeviceArray<ResidentBlock> blocks;

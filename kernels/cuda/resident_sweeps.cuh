@@ -46,7 +46,8 @@ struct ResidentWorker {
       pool[k] = side.values[block.first_entry + k];
       own_indices[k] = side.indices[block.first_entry + k];
     }
-    for (int c = threadIdx.x; c < block.tile.cones; c += blockDim.x) own_cones[c] = side.cones[block.tile.first_cone + c];
+    for (int c = threadIdx.x; c < block.tile.cones; c += blockDim.x)
+      own_cones[c] = side.cones[block.tile.first_cone + c];
 
     tile = block.tile;
     thread = side.threads[blockIdx.x * most_tile_rows + threadIdx.x];
@@ -104,8 +105,9 @@ struct ResidentArguments {
 };
 
 template <class First, class Second, bool Cones>
-__global__ void __launch_bounds__(most_tile_rows) resident_kernel(ResidentArguments<First> first, ResidentArguments<Second> second,
-                                                                  int first_offset, int count) {
+__global__ void __launch_bounds__(most_tile_rows)
+    resident_kernel(ResidentArguments<First> first, ResidentArguments<Second> second, int first_offset,
+                    int count) {
   extern __shared__ double shared[];
   double* weights = shared;
   double* first_state = weights + 2 * resident_sweeps;

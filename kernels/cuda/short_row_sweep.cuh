@@ -1,5 +1,5 @@
-// The sweep for a matrix whose rows are all short, as the columns of network and assignment problems are. A thread
-// takes a row, so there are no tiles to look up, no shared memory and no barriers.
+// The sweep for a matrix whose rows are all short, as the columns of network and assignment problems are. A
+// thread takes a row, so there are no tiles to look up, no shared memory and no barriers.
 #pragma once
 
 #include "kernels/cuda/tiled_sweep.cuh"
@@ -7,7 +7,8 @@
 namespace halcone::kernels {
 
 template <class Step>
-__global__ void __launch_bounds__(tile_threads, 6) short_row_sweep_kernel(TiledView matrix, ShortRows shape, const double* x, Step step, int offset) {
+__global__ void __launch_bounds__(tile_threads, 6)
+    short_row_sweep_kernel(TiledView matrix, ShortRows shape, const double* x, Step step, int offset) {
   const std::int64_t row = std::int64_t{blockIdx.x} * tile_threads + threadIdx.x;
   if (row >= shape.rows) return;
   const int begin = shape.starts ? __ldg(shape.starts + row) : row * shape.longest;

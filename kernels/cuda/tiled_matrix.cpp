@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-
 namespace halcone::kernels {
 namespace {
 
@@ -25,12 +24,14 @@ std::uint8_t lane_shift(const Tile& tile, std::int64_t entries) {
   return static_cast<std::uint8_t>(std::bit_width(std::clamp(std::min(available, useful), 1U, 32U)) - 1);
 }
 
-std::optional<ShortRows> find_short_rows(std::span<const std::int64_t> starts, const std::int32_t* device_starts) {
+std::optional<ShortRows> find_short_rows(std::span<const std::int64_t> starts,
+                                         const std::int32_t* device_starts) {
   const auto rows = static_cast<std::int32_t>(starts.size()) - 1;
   std::int64_t longest = 0;
   for (std::int32_t row = 0; row < rows; ++row) longest = std::max(longest, starts[row + 1] - starts[row]);
   if (longest == 0 || longest > 8) return std::nullopt;
-  return ShortRows{rows, static_cast<std::int32_t>(longest), longest * rows == starts.back() ? nullptr : device_starts};
+  return ShortRows{rows, static_cast<std::int32_t>(longest),
+                   longest * rows == starts.back() ? nullptr : device_starts};
 }
 
 }  // namespace
@@ -38,17 +39,25 @@ std::optional<ShortRows> find_short_rows(std::span<const std::int64_t> starts, c
 TiledMatrix::TiledMatrix(DeviceRows matrix, std::span<const std::int64_t> starts, ConeLayout layout,
                          cusparseHandle_t cusparse)
     : rows(std::move(matrix)) {
-  const Tiling tiling = make_tiling(starts, layout.cones, {tile_threads, tile_entries, cusparse ? 0 : tile_threads});
+  const Tiling tiling =
+      make_tiling(starts, layout.cones, {tile_threads, tile_entries, cusparse ? 0 : tile_threads});
   const std::int64_t longest_part = part_length(starts.back());
   std::vector<DeviceTile> planned;
   std::vector<std::uint16_t> ends(rows.rows);
   for (const Tile& tile : tiling.tiles) {
     const std::int64_t begin = starts[tile.first_row];
     const std::int64_t entries = starts[tile.first_row + tile.rows] - begin;
-    DeviceTile next{static_cast<std::int32_t>(begin), static_cast<std::int32_t>(entries), tile.first_row, tile.first_cone,
-                    static_cast<std::int32_t>(planned.size()), 0, static_cast<std::uint16_t>(tile.rows),
-                    static_cast<std::uint16_t>(tile.cones), static_cast<std::uint16_t>(tile.thread_cones),
-                    lane_shift(tile, entries), tile.only_boxes};
+    DeviceTile next{static_cast<std::int32_t>(begin),
+                    static_cast<std::int32_t>(entries),
+                    tile.first_row,
+                    tile.first_cone,
+                    static_cast<std::int32_t>(planned.size()),
+                    0,
+                    static_cast<std::uint16_t>(tile.rows),
+                    static_cast<std::uint16_t>(tile.cones),
+                    static_cast<std::uint16_t>(tile.thread_cones),
+                    lane_shift(tile, entries),
+                    tile.only_boxes};
     if (entries <= tile_entries) {
       for (std::int32_t row = tile.first_row; row < tile.first_row + tile.rows; ++row) {
         ends[row] = static_cast<std::uint16_t>(starts[row + 1] - begin);
@@ -80,8 +89,16 @@ TiledMatrix::TiledMatrix(DeviceRows matrix, std::span<const std::int64_t> starts
 }
 
 TiledView TiledMatrix::view() const {
-  return {tiles.data(),        row_ends.data(), rows.indices.data(), rows.values.bytes.data(), rows.values.table.data(),
-          rows.values.packing, roles(),         cones.data(),        deferred.data(),          part_sums.data(),
+  return {tiles.data(),
+          row_ends.data(),
+          rows.indices.data(),
+          rows.values.bytes.data(),
+          rows.values.table.data(),
+          rows.values.packing,
+          roles(),
+          cones.data(),
+          deferred.data(),
+          part_sums.data(),
           parts_done.data()};
 }
 

@@ -39,7 +39,7 @@ struct TiledView {
   const Role* roles;
   const TileCone* cones;
   double* deferred;
-  double* part_sums;       ///< one for each tile
+  double* part_sums;     ///< one for each tile
   unsigned* parts_done;  ///< likewise; zero between sweeps
 };
 
@@ -50,9 +50,10 @@ struct ShortRows {
 };
 
 struct TiledMatrix {
-  /// `starts` is a host copy of the matrix's. With a `cusparse` handle, products are the library's, and no cone
-  /// is fused.
-  TiledMatrix(DeviceRows matrix, std::span<const std::int64_t> starts, ConeLayout layout, cusparseHandle_t cusparse);
+  /// `starts` is a host copy of the matrix's. With a `cusparse` handle, products are the library's, and no
+  /// cone is fused.
+  TiledMatrix(DeviceRows matrix, std::span<const std::int64_t> starts, ConeLayout layout,
+              cusparseHandle_t cusparse);
 
   const Role* roles() const { return row_roles.data(); }
   TiledView view() const;

@@ -68,7 +68,8 @@ struct ThreadEntries {
 #pragma unroll
     for (int j = 0; j < entries_per_thread; ++j) gathered[j] = index[j] >= 0 ? x[index[j]] : 0;
 #pragma unroll
-    for (int j = 0; j < entries_per_thread; ++j) value[j] = index[j] >= 0 ? Reduction::term(value[j], gathered[j]) : 0;
+    for (int j = 0; j < entries_per_thread; ++j)
+      value[j] = index[j] >= 0 ? Reduction::term(value[j], gathered[j]) : 0;
   }
 };
 
@@ -87,7 +88,8 @@ struct RowShare {
 /// Reduces one part of a long row. The block that finishes last combines the parts, in their own order, and
 /// returns true.
 template <class Reduction>
-__device__ bool reduce_part(const TiledView& matrix, const DeviceTile& tile, const double* x, double& result) {
+__device__ bool reduce_part(const TiledView& matrix, const DeviceTile& tile, const double* x,
+                            double& result) {
   using Block = BlockTeam<tile_threads>;
   double sum = 0;
   for (int done = 0; done < tile.entries; done += tile_entries) {
@@ -142,7 +144,8 @@ __device__ double reduce_whole_rows(const TiledView& matrix, const DeviceTile& t
 #pragma unroll 2
     for (int k = begin + share.lane; k < end; k += lanes) sum = Reduction::combine(sum, terms[k]);
   }
-  for (int step = lanes / 2; step > 0; step /= 2) sum = Reduction::combine(sum, __shfl_xor_sync(~0U, sum, step));
+  for (int step = lanes / 2; step > 0; step /= 2)
+    sum = Reduction::combine(sum, __shfl_xor_sync(~0U, sum, step));
   for (unsigned waiting = __ballot_sync(~0U, outsized && share.owner); waiting; waiting &= waiting - 1) {
     const int owner = __ffs(waiting) - 1;
     const int owner_end = __shfl_sync(~0U, end, owner);
@@ -159,8 +162,8 @@ __device__ double reduce_whole_rows(const TiledView& matrix, const DeviceTile& t
 
 /// Returns false if another block will finish the tile's row.
 template <class Reduction>
-__device__ bool reduce_tile(const TiledView& matrix, const DeviceTile& tile, const RowShare& share, const double* x,
-                            double& result) {
+__device__ bool reduce_tile(const TiledView& matrix, const DeviceTile& tile, const RowShare& share,
+                            const double* x, double& result) {
   __shared__ double terms[tile_entries];
   if (tile.parts > 0) return reduce_part<Reduction>(matrix, tile, x, result);
   result = reduce_whole_rows<Reduction>(matrix, tile, share, x, terms);
@@ -168,11 +171,13 @@ __device__ bool reduce_tile(const TiledView& matrix, const DeviceTile& tile, con
 }
 
 template <class Reduction>
-__global__ void __launch_bounds__(tile_threads, 5) reduce_rows_kernel(TiledView matrix, const double* x, double* results) {
+__global__ void __launch_bounds__(tile_threads, 5)
+    reduce_rows_kernel(TiledView matrix, const double* x, double* results) {
   const DeviceTile tile = matrix.tiles[blockIdx.x];
   const RowShare share(tile);
   double result = 0;
-  if (reduce_tile<Reduction>(matrix, tile, share, x, result) && share.owner) results[tile.first_row + share.local] = result;
+  if (reduce_tile<Reduction>(matrix, tile, share, x, result) && share.owner)
+    results[tile.first_row + share.local] = result;
 }
 
 template <class Team>
@@ -198,28 +203,30 @@ __device__ inline void project_tile(const TileCone* cones, int count, int thread
 }
 
 template <class Step>
-__device__ void finish_row(const Step& step, int row, const typename Step::Entry& entry, double weight, double next) {
+__device__ void finish_row(const Step& step, int row, const typename Step::Entry& entry, double weight,
+                           double next) {
   // Most variables of a linear program rest on a bound, and then there is nothing to write.
   const double state = step.new_state(entry, weight, next);
   if (state != entry.state) step.state[row] = state;
   if (step.records()) step.record(row, entry, weight, next);
 }
 
-template <class Step, bool Cones, int Blocks>
-__global__ void __launch_bounds__(tile_threads, Blocks) sweep_kernel(TiledView matrix, const double* x, Step step, int offset) {
+/// A fifth block on each multiprocessor would spill registers, which costs more than it hides.
+template <class Step, bool Cones>
+__global__ void __launch_bounds__(tile_threads, 4)
+    sweep_kernel(TiledView matrix, const double* x, Step step, int offset) {
   const DeviceTile tile = matrix.tiles[blockIdx.x];
   const RowShare share(tile);
   const int row = tile.first_row + share.local;
   typename Step::Entry entry{};
   if (share.owner) entry = step.load(row, 0);
   const Role role = Cones && share.owner && !tile.only_boxes ? matrix.roles[row] : Role::box;
-  __shared__ double shared_weight;  // costs one division, and no register until the reduction's barrier has passed
-  if (threadIdx.x == tile_threads - 1) shared_weight = step.weight(offset);
 
   double product = 0;
   if (!reduce_tile<Product>(matrix, tile, share, x, product)) return;
-  const double weight = shared_weight;
-  double next = role == Role::box ? step.boxed(entry, weight, product) : step.before_projection(entry, weight, product);
+  const double weight = step.weight(offset);
+  double next =
+      role == Role::box ? step.boxed(entry, weight, product) : step.before_projection(entry, weight, product);
   if constexpr (Cones) {
     __shared__ double points[tile_threads];
     if (tile.cones > 0) {

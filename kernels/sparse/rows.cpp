@@ -6,7 +6,8 @@ namespace halcone::kernels {
 
 OwnedRows transpose(const RowsView& matrix) {
   OwnedRows result{matrix.rows(), std::vector<std::int64_t>(std::size_t(matrix.columns) + 2),
-                   std::vector<std::int32_t>(matrix.indices.size()), std::vector<double>(matrix.values.size())};
+                   std::vector<std::int32_t>(matrix.indices.size()),
+                   std::vector<double>(matrix.values.size())};
   // Counting two places ahead lets each row's cursor end up as the next row's start.
   for (const std::int32_t column : matrix.indices) ++result.starts[std::size_t(column) + 2];
   std::partial_sum(result.starts.begin(), result.starts.end(), result.starts.begin());

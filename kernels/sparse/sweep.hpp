@@ -63,8 +63,8 @@ HALCONE_HOST_DEVICE inline double read_fresh(const double* pointer) {
 #endif
 }
 
-/// A vector that is not streamed from memory if all its entries are equal. It then holds just one tile's worth,
-/// so that a CPU loop over a tile is the same vector code either way.
+/// A vector that is not streamed from memory if all its entries are equal. It then holds just one tile's
+/// worth, so that a CPU loop over a tile is the same vector code either way.
 struct CompactView {
   const double* data = nullptr;
   int stride = 1;  ///< 0 if every entry is `value`

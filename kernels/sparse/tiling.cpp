@@ -10,7 +10,8 @@ constexpr std::int32_t largest_thread_cone = 12;
 void close_tile(Tile& tile, Tiling& tiling) {
   const auto first = tiling.fused.begin() + tile.first_cone;
   const auto suits_thread = [](const TileCone& cone) { return cone.size <= largest_thread_cone; };
-  tile.thread_cones = static_cast<std::int32_t>(std::stable_partition(first, tiling.fused.end(), suits_thread) - first);
+  tile.thread_cones =
+      static_cast<std::int32_t>(std::stable_partition(first, tiling.fused.end(), suits_thread) - first);
   tiling.tiles.push_back(tile);
   tile = {.first_row = tile.first_row + tile.rows, .first_cone = tile.first_cone + tile.cones};
 }
@@ -39,11 +40,12 @@ Tiling make_tiling(std::span<const std::int64_t> row_starts, std::span<const Con
       ++cone;
     }
     const std::int32_t group = fused ? fused->size : 1;
-    const bool full =
-        tile.rows + group > limits.rows || row_starts[row + group] - row_starts[tile.first_row] > limits.entries;
+    const bool full = tile.rows + group > limits.rows ||
+                      row_starts[row + group] - row_starts[tile.first_row] > limits.entries;
     if (full && tile.rows > 0) close_tile(tile, tiling);
     if (fused) {
-      tiling.fused.push_back({static_cast<std::uint16_t>(tile.rows), static_cast<std::uint16_t>(group), fused->kind});
+      tiling.fused.push_back(
+          {static_cast<std::uint16_t>(tile.rows), static_cast<std::uint16_t>(group), fused->kind});
       ++tile.cones;
     }
     const Role role = cones.empty() ? Role::box : tiling.roles[row];

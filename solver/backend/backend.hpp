@@ -69,7 +69,7 @@ struct Measurement {
 
 enum class RayCandidate { step, drift, point };
 
-/// Violations are in scaled coordinates, where a large row cannot hide a small one.
+/// Screens a ray before the host tests it in full.
 struct RayMeasure {
   RayTotals primal;  ///< an improving direction, which would show dual infeasibility
   RayTotals dual;
@@ -94,8 +94,8 @@ class Backend {
   /// Chooses the first scales. Must succeed before anything else is called; returns false if time runs out.
   virtual bool choose_scales(Deadline deadline) = 0;
 
-  /// Changes the scales to suit the epoch that is ending, and returns its drift as they measure it. `drift` is what
-  /// the old scales measured. A restart must follow.
+  /// Changes the scales to suit the epoch that is ending, and returns its drift as they measure it. `drift`
+  /// is what the old scales measured. A restart must follow.
   virtual Lengths adapt_scales(const Lengths& drift, Deadline deadline) = 0;
 
   virtual const ScaledNorms& norms() const = 0;
@@ -130,6 +130,7 @@ class Backend {
 
 /// Both refer to `problem`, which must outlive them, be valid and have no crossed bounds.
 std::unique_ptr<Backend> make_cpu_backend(const Problem& problem, int threads);
-std::unique_ptr<Backend> make_cuda_backend(const Problem& problem, kernels::ProductPath path = kernels::ProductPath::automatic);
+std::unique_ptr<Backend> make_cuda_backend(const Problem& problem,
+                                           kernels::ProductPath path = kernels::ProductPath::automatic);
 
 }  // namespace halcone

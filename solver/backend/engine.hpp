@@ -12,7 +12,8 @@ namespace halcone {
 template <class Executor>
 void restart_side(Executor& executor, Side<Executor>& side) {
   const SideView z = side.view();
-  executor.for_each(side.size, [=] HALCONE_HOST_DEVICE(std::int64_t i) { z.state[i] = z.anchor[i] = z.next[i]; });
+  executor.for_each(side.size,
+                    [=] HALCONE_HOST_DEVICE(std::int64_t i) { z.state[i] = z.anchor[i] = z.next[i]; });
 }
 
 template <class Executor>
@@ -23,7 +24,8 @@ class Engine final : public Backend {
       : problem_(problem),
         executor_(executor_arguments...),
         row_cones_(dual_cones(problem.rows.cones)),
-        matrices_(executor_.make_matrix_pair(columns_as_rows(problem.constraints), variable_layout(), row_layout())),
+        matrices_(executor_.make_matrix_pair(columns_as_rows(problem.constraints), variable_layout(),
+                                             row_layout())),
         variables_(executor_, matrices_.matrix, problem.variables, variable_layout()),
         rows_(executor_, matrices_.transposed, problem.rows, row_layout()),
         objective_(executor_, split_quadratic(problem)),
@@ -126,13 +128,17 @@ class Engine final : public Backend {
   }
 
   bool restore(const NamedVectors& saved) override {
-    const auto has = [&](const char* name, std::size_t size) { return saved.contains(name) && saved.at(name).size() == size; };
+    const auto has = [&](const char* name, std::size_t size) {
+      return saved.contains(name) && saved.at(name).size() == size;
+    };
     bool fits = has("norms", 2);
-    for_each_lasting_array([&](const char* name, const auto& array) { fits = fits && has(name, array.size()); });
+    for_each_lasting_array(
+        [&](const char* name, const auto& array) { fits = fits && has(name, array.size()); });
     if (!fits) return false;
     for_each_lasting_array([&](const char* name, auto& array) {
       using Value = std::remove_pointer_t<decltype(array.data())>;
-      executor_.template assign<Value>(array, std::vector<Value>(saved.at(name).begin(), saved.at(name).end()));
+      executor_.template assign<Value>(array,
+                                       std::vector<Value>(saved.at(name).begin(), saved.at(name).end()));
     });
     scaler_.norms.matrix = saved.at("norms")[0];
     scaler_.norms.quadratic = saved.at("norms")[1];
@@ -140,7 +146,9 @@ class Engine final : public Backend {
   }
 
  private:
-  kernels::ConeLayout variable_layout() const { return {problem_.variables.cones, &problem_.variables.power_weights}; }
+  kernels::ConeLayout variable_layout() const {
+    return {problem_.variables.cones, &problem_.variables.power_weights};
+  }
   kernels::ConeLayout row_layout() const { return {row_cones_, &problem_.rows.power_weights}; }
   std::array<Side<Executor>*, 2> sides() { return {&variables_, &rows_}; }
   Gauge<Executor> gauge() { return {executor_, variables_, rows_, objective_}; }
@@ -153,11 +161,13 @@ class Engine final : public Backend {
     visit("x best", variables_.best);
     visit("x scale", variables_.scale);
     visit("x emphasis", scaler_.columns.emphasis);
+    visit("x boost", scaler_.columns.boost);
     visit("y", rows_.state);
     visit("y anchor", rows_.anchor);
     visit("y best", rows_.best);
     visit("y scale", rows_.scale);
     visit("y emphasis", scaler_.rows.emphasis);
+    visit("y boost", scaler_.rows.boost);
     if (auto& coupled = objective_.coupled) {
       visit("w", coupled->follower.point);
       visit("w anchor", coupled->follower.anchor);
@@ -198,20 +208,23 @@ class Engine final : public Backend {
 
   template <bool Curved>
   void queue_steps_with(int first_offset, int count, bool recording) {
-    PrimalStep<Curved> primal{{variables_.view(), schedule_.data(), recording}, objective_.cost.view(), objective_.curvature.view()};
+    PrimalStep<Curved> primal{{variables_.view(), schedule_.data(), recording},
+                              objective_.cost.view(),
+                              objective_.curvature.view()};
     const DualStep dual{{rows_.view(), schedule_.data(), recording}};
     if (!objective_.coupled) return executor_.alternate(matrices_, primal, dual, first_offset, count);
 
     primal.cost = {objective_.coupled->full_cost.data()};
     for (int offset = first_offset; offset < first_offset + count; ++offset) {
       executor_.alternate(matrices_, primal, dual, offset, 1);
-      objective_.coupled->step(executor_, primal.state, objective_.cost.view(), schedule_.data(), offset, recording);
+      objective_.coupled->step(executor_, primal.state, objective_.cost.view(), schedule_.data(), offset,
+                               recording);
     }
   }
 
   const Problem& problem_;
   Executor executor_;
-  std::vector<Cone> row_cones_;              ///< the duals of the rows' cones, in which y lies
+  std::vector<Cone> row_cones_;             ///< the duals of the rows' cones, in which y lies
   typename Executor::MatrixPair matrices_;  ///< Aᵀ and A
   Side<Executor> variables_, rows_;
   Objective<Executor> objective_;

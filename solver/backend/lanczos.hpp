@@ -2,6 +2,7 @@
 // power method's rounds, and like it approaches the answer from below.
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <optional>
@@ -9,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "kernels/portable.hpp"
+#include "solver/backend/side.hpp"
 #include "solver/deadline.hpp"
 
 namespace halcone {
@@ -39,19 +40,17 @@ struct LanczosStop {
   double ceiling;   ///< or the estimate passes this.
 };
 
-/// `apply(from, to)` is the operator. Returns nothing if `deadline` passes first.
+/// `apply(from, to)` is the operator, and `scratch` three vectors of its size. Returns nothing if `deadline`
+/// passes first.
 template <class Executor, class Apply>
 std::optional<double> largest_eigenvalue(Executor& executor, std::int32_t size, const Apply& apply,
-                                         LanczosStop stop, Deadline deadline) {
+                                         std::array<double*, 3> scratch, LanczosStop stop,
+                                         Deadline deadline) {
   constexpr int most_rounds = 500;
   constexpr int rounds_per_look = 5;
   if (size == 0) return 0;
-  auto first = executor.template zeros<double>(size);
-  auto second = executor.template zeros<double>(size);
-  auto third = executor.template zeros<double>(size);
-  double* previous = first.data();
-  double* current = second.data();
-  double* next = third.data();
+  auto [previous, current, next] = scratch;
+  fill_on(executor, size, previous, 0.0);
   fill_scattered(executor, size, current);
   double length = std::sqrt(executor.dot(size, current, current));
 
@@ -70,7 +69,8 @@ std::optional<double> largest_eigenvalue(Executor& executor, std::int32_t size, 
     const bool exhausted = !(length > 1e-10 * std::fabs(diagonal.back()));
     if (exhausted || round % rounds_per_look == 0) {
       const double earlier = std::exchange(estimate, largest_tridiagonal_eigenvalue(diagonal, beside));
-      const bool settled = round > rounds_per_look && estimate - earlier <= stop.accuracy * std::fabs(estimate);
+      const bool settled =
+          round > rounds_per_look && estimate - earlier <= stop.accuracy * std::fabs(estimate);
       if (exhausted || settled || estimate > stop.ceiling) break;
     }
     beside.push_back(length);

@@ -63,8 +63,8 @@ struct Gauge {
     return drifted * drifted;
   }
 
-  HALCONE_HOST_DEVICE static void add_lengths(const SideView& side, std::int32_t i, double& step, double& drift,
-                                              double& size) {
+  HALCONE_HOST_DEVICE static void add_lengths(const SideView& side, std::int32_t i, double& step,
+                                              double& drift, double& size) {
     const double scale = side.scale[i];
     const double weight = 1 / (scale * scale);
     const double drifted = side.next[i] - side.anchor[i];
@@ -79,7 +79,9 @@ struct Gauge {
   void project_shortfall(Side<Executor>& side, const Shortfall& shortfall) {
     if (side.domain.cones.empty()) return;
     double* work = side.work.data();
-    executor.for_each(side.size, [=] HALCONE_HOST_DEVICE(std::int64_t i) { work[i] = shortfall(static_cast<std::int32_t>(i)); });
+    executor.for_each(side.size, [=] HALCONE_HOST_DEVICE(std::int64_t i) {
+      work[i] = shortfall(static_cast<std::int32_t>(i));
+    });
     executor.project(side.projector, work);
   }
 
@@ -92,7 +94,9 @@ struct Gauge {
       return curvature(j) * x.next[j] + (coupled_product ? coupled_product[j] : 0);
     }
     /// The negative of the reduced cost.
-    HALCONE_HOST_DEVICE double operator()(std::int32_t j) const { return x.product[j] - cost(j) - quadratic(j); }
+    HALCONE_HOST_DEVICE double operator()(std::int32_t j) const {
+      return x.product[j] - cost(j) - quadratic(j);
+    }
   };
 
   struct RowShortfall {
@@ -129,8 +133,10 @@ struct Gauge {
       const Interval bounds = x.bounds(j);
       const double value = x.next[j];
       const double reduced = -gradient(j);
-      const double carried = x.in_cone(j) ? reduced + x.work[j] : bounds.seen_from(value).multipliers().clamp(reduced);
-      totals.add_column(bounds, x.in_cone(j), value, gradient.cost(j), gradient.quadratic(j), reduced, carried);
+      const double carried =
+          x.in_cone(j) ? reduced + x.work[j] : bounds.seen_from(value).multipliers().clamp(reduced);
+      totals.add_column(bounds, x.in_cone(j), value, gradient.cost(j), gradient.quadratic(j), reduced,
+                        carried);
     };
     executor.reduce(entries(), add, result);
   }
@@ -167,16 +173,18 @@ struct Gauge {
       if (index >= columns) {
         const auto i = static_cast<std::int32_t>(index - columns);
         const Interval bounds = y.bounds(i);
-        const double excess = y.in_cone(i) ? y.work[i] : y.product[i] - bounds.recession().clamp(y.product[i]);
-        measure.primal.violation.add(excess * y.scale[i]);
+        const double excess =
+            y.in_cone(i) ? y.work[i] : y.product[i] - bounds.recession().clamp(y.product[i]);
+        measure.primal.violation.add(excess);
         return measure.dual.add_term(y.in_cone(i) ? y.change[i] * bounds.lower : bounds.support(y.change[i]));
       }
       const auto j = static_cast<std::int32_t>(index);
       const Interval bounds = x.bounds(j);
-      const double carried = x.in_cone(j) ? x.work[j] - x.product[j] : bounds.multipliers().clamp(-x.product[j]);
-      measure.dual.violation.add((x.product[j] + carried) * x.scale[j]);
+      const double carried =
+          x.in_cone(j) ? x.work[j] - x.product[j] : bounds.multipliers().clamp(-x.product[j]);
+      measure.dual.violation.add(x.product[j] + carried);
       measure.dual.add_term(x.in_cone(j) ? carried * bounds.lower : bounds.support(carried));
-      measure.primal.violation.add(curvature(j) * x.change[j] * x.scale[j]);
+      measure.primal.violation.add(curvature(j) * x.change[j]);
       measure.primal.add_term(-cost(j) * x.change[j]);
     };
     executor.reduce(entries(), add, result);

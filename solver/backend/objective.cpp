@@ -16,7 +16,7 @@ SplitQuadratic split_quadratic(const Problem& problem) {
   for (std::int32_t j = 0; j < quadratic.columns; ++j) {
     const std::int64_t begin = quadratic.column_starts[j];
     const std::int64_t end = quadratic.column_starts[j + 1];
-    if (1 && end - begin == 1 && quadratic.row_indices[begin] == j && !in_cone[j]) {
+    if (end - begin == 1 && quadratic.row_indices[begin] == j && !in_cone[j]) {
       split.separable.resize(quadratic.columns);
       split.separable[j] = sign * quadratic.values[begin];
     } else {

@@ -1,8 +1,8 @@
 // The objective on a device, and the part of the iteration that its quadratic terms add.
 //
-// Writing Q = RᵀR, the term ½‖Rx‖² is handled like further rows, with a multiplier u of its own. Since u stays of
-// the form Rw, the iteration needs only w and the gradient g = Rᵀu = Qw, and never R. Unlike a gradient step on
-// Q, this lets the primal step grow past 1/‖Q‖.
+// Writing Q = RᵀR, the term ½‖Rx‖² is handled like further rows, with a multiplier u of its own. Since u
+// stays of the form Rw, the iteration needs only w and the gradient g = Rᵀu = Qw, and never R. Unlike a
+// gradient step on Q, this lets the primal step grow past 1/‖Q‖.
 #pragma once
 
 #include <optional>
@@ -62,8 +62,8 @@ struct CoupledQuadratic {
   }
 
   /// The multiplier's half of a step, given 2x⁺ − x.
-  void step(Executor& executor, const double* reflected, kernels::CompactView cost,
-            const Schedule* schedule, int offset, bool recording) {
+  void step(Executor& executor, const double* reflected, kernels::CompactView cost, const Schedule* schedule,
+            int offset, bool recording) {
     multiply(executor, reflected, product.data());
     const TrackView w = follower.view();
     const TrackView g = gradient.view();

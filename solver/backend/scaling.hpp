@@ -24,9 +24,10 @@ struct Scaler {
 
   /// Returns false if `deadline` passes first.
   bool equilibrate(Deadline deadline) {
-    const int geometric_passes = 4;
-    const int ruiz_passes = 10;
-    for (SideScaler<Executor>* scaler : {&columns, &rows}) fill_on(executor, scaler->side.size, scaler->weights, 1.0);
+    constexpr int geometric_passes = 4;
+    constexpr int ruiz_passes = 10;
+    for (SideScaler<Executor>* scaler : {&columns, &rows})
+      fill_on(executor, scaler->side.size, scaler->weights, 1.0);
     for (int pass = 0; pass < geometric_passes + ruiz_passes; ++pass) {
       if (has_passed(deadline)) return false;
       if (pass < geometric_passes) {
@@ -55,24 +56,26 @@ struct Scaler {
 
   /// `quadratic_drift` is the squared distance that Q's multiplier has moved.
   void adapt(double quadratic_drift, Deadline deadline) {
+    columns.even_out_heads(true);
+    rows.even_out_heads(false);
     columns.measure_drift();
     rows.measure_drift();
     executor.wait();
     columns.follow_drift();
     rows.follow_drift();
     if (objective.coupled) {
-      // Q's rows share one weight, which in the same way balances their multiplier's distance against the variables'.
-      const double largest_change = 8;
+      // Q's rows share one weight, which in the same way balances their multiplier's distance against the
+      // variables'.
+      constexpr double largest_change = 8;
       const double of_variables = std::sqrt(measure_quadratic<kernels::MagnitudeSum>().sum);
-      const double balanced = 1 * std::sqrt(std::fabs(quadratic_drift)) / (rows.typical_drift() * of_variables);
+      const double balanced = std::sqrt(std::fabs(quadratic_drift)) / (rows.typical_drift() * of_variables);
       const Interval allowed{norms.quadratic / largest_change, norms.quadratic * largest_change};
       if (std::isnormal(balanced)) norms.quadratic = allowed.clamp(balanced);
     }
     set_scales();
 
     // The bound is 1, and for most matrices nearly tight; once it has been, it is not worth estimating again.
-    const bool worth_estimating = norms.matrix < 0.9;
-    if (!worth_estimating || !estimate_norm(deadline)) norms.matrix = 1;
+    if (norms.matrix < 1) estimate_norm(deadline);
   }
 
   struct QuadraticSize {
@@ -130,7 +133,10 @@ struct Scaler {
     const float* scale = side.scale.data();
     typename Executor::template Mailbox<NormTotals> result;
     const auto add = [=] HALCONE_HOST_DEVICE(std::int64_t i, NormTotals & totals) {
-      totals.add(scale[i] * Interval{lower(i), upper(i)}.largest_finite_magnitude());
+      // A huge bound that the origin satisfies says nothing of the solution's size.
+      const Interval bounds{lower(i), upper(i)};
+      totals.add(scale[i] *
+                 larger(std::fabs(bounds.clamp(0)), bounds.seen_from(0).largest_finite_magnitude()));
     };
     executor.reduce(side.size, add, result);
     executor.wait();
@@ -146,7 +152,8 @@ struct Scaler {
     });
   }
 
-  /// Sets the norm of the scaled matrix, with Q's rows under it. Returns false if `deadline` passes first.
+  /// Sets the norm of the scaled matrix, with Q's rows under it. Overwrites the iterate. Returns false if
+  /// `deadline` passes first.
   bool estimate_norm(Deadline deadline) {
     const bool by_rows = !objective.coupled && rows.side.size < columns.side.size;
     Side<Executor>& outer = by_rows ? rows.side : columns.side;
@@ -162,10 +169,14 @@ struct Scaler {
       }
       apply_scales(outer, 1, to, to);
     };
-    // The estimate errs low, which is the unsafe side.
-    const double accuracy = 1e-2;
-    const std::optional<double> square = largest_eigenvalue(executor, outer.size, gram, {accuracy, 0.9 * 0.9}, deadline);
-    if (square) norms.matrix = *square > 0 && *square < 0.9 * 0.9 ? std::sqrt(*square) * (1 + 2 * accuracy) : 1;
+    // The estimate errs low, which is the unsafe side, so it gets a margin.
+    constexpr double accuracy = 1e-2;
+    constexpr double near_bound = 0.8;
+    const std::optional<double> square = largest_eigenvalue(
+        executor, outer.size, gram, {outer.state.data(), outer.change.data(), outer.product.data()},
+        {accuracy, near_bound}, deadline);
+    norms.matrix =
+        square && *square > 0 && *square < near_bound ? std::sqrt(*square) * (1 + 2 * accuracy) : 1;
     return square.has_value();
   }
 

@@ -33,8 +33,9 @@ class Compact {
   Compact(Executor& executor, std::span<const double> values)
       : uniform_(std::adjacent_find(values.begin(), values.end(), std::not_equal_to<>()) == values.end()),
         value_(values.empty() ? 0 : values.front()),
-        array_(uniform_ ? executor.template upload<double>(std::vector<double>(kernels::most_tile_rows, value_))
-                        : executor.template upload<double>(values)) {}
+        array_(uniform_
+                   ? executor.template upload<double>(std::vector<double>(kernels::most_tile_rows, value_))
+                   : executor.template upload<double>(values)) {}
 
   kernels::CompactView view() const { return {array_.data(), uniform_ ? 0 : 1, value_}; }
 
@@ -47,7 +48,8 @@ class Compact {
 template <class Executor>
 struct Side {
   /// `entries` has a row for each of this side's entries. Its points are projected onto `layout`.
-  Side(Executor& executor, typename Executor::Matrix& entries, const Domain& side_domain, kernels::ConeLayout layout)
+  Side(Executor& executor, typename Executor::Matrix& entries, const Domain& side_domain,
+       kernels::ConeLayout layout)
       : domain(side_domain),
         size(domain.size()),
         matrix(entries),

@@ -1,5 +1,5 @@
-// The scales of one side. Each pass starts from a positive weight for every entry of both sides, measures the rows
-// of the matrix against the other side's weights, and divides.
+// The scales of one side. Each pass starts from a positive weight for every entry of both sides, measures the
+// rows of the matrix against the other side's weights, and divides.
 //
 // While scales are being chosen, a side's weights are in its `change` vector and its norms in `product`.
 #pragma once
@@ -10,19 +10,14 @@
 
 namespace halcone {
 
-/// The sums of the square roots of some magnitudes, of themselves, and of their squares.
-struct Moments {
+/// The sums of some distances and of their square roots.
+struct DriftTotals {
+  double distances = 0;
   double roots = 0;
-  double plain = 0;
-  double squares = 0;
 
-  HALCONE_HOST_DEVICE void merge(const Moments& other) {
+  HALCONE_HOST_DEVICE void merge(const DriftTotals& other) {
+    distances += other.distances;
     roots += other.roots;
-    plain += other.plain;
-    squares += other.squares;
-  }
-  double mean(double power, double count) const {
-    return power == 2 ? std::sqrt(squares / count) : power == 1 ? plain / count : roots / count * (roots / count);
   }
 };
 
@@ -37,6 +32,12 @@ struct PooledView {
   }
 };
 
+struct BoostView {
+  const float* factors;  ///< null if all are 1
+
+  HALCONE_HOST_DEVICE double operator()(std::int64_t i) const { return factors ? factors[i] : 1; }
+};
+
 template <class Executor>
 struct SideScaler {
   SideScaler(Executor& on, Side<Executor>& scaled)
@@ -48,7 +49,17 @@ struct SideScaler {
         cone_of(executor.template upload<std::int32_t>(cone_indices())),
         pooled(executor.template zeros<double>(side.domain.cones.size())),
         base(executor.template zeros<float>(side.size)),
-        emphasis(executor.template zeros<float>(side.size)) {}
+        emphasis(executor.template zeros<float>(side.size)),
+        rotated(executor.template upload<std::int32_t>(rotated_starts())),
+        boost(executor.template upload<float>(std::vector<float>(rotated.size() > 0 ? side.size : 0, 1))) {}
+
+  std::vector<std::int32_t> rotated_starts() const {
+    std::vector<std::int32_t> result;
+    for (const Cone& cone : side.domain.cones) {
+      if (cone.kind == ConeKind::rotated_second_order) result.push_back(cone.start);
+    }
+    return result;
+  }
 
   std::vector<kernels::Segment> segments() const {
     std::vector<kernels::Segment> result;
@@ -71,12 +82,14 @@ struct SideScaler {
     return {norms, pooled.data(), cone_of.data()};
   }
 
+  BoostView boosts() const { return boost.size() > 0 ? BoostView{boost.data()} : BoostView{}; }
+
   template <class Reduction>
   void measure(const SideScaler& other) {
     executor.template reduce_rows<Reduction>(side.matrix, other.weights, norms);
   }
 
-  HALCONE_HOST_DEVICE static double within_float(double scale) { return Interval{1e-30, 1e30}.clamp(scale); }
+  HALCONE_HOST_DEVICE static double within_float(double scale) { return Interval{1e-25, 1e25}.clamp(scale); }
 
   /// Makes each weight the reciprocal of the geometric mean of its row's largest and smallest entries.
   void centre(const SideScaler& other) {
@@ -96,10 +109,33 @@ struct SideScaler {
 
   /// Divides each weight by the square root of its scaled row's norm.
   void equalise() {
-    const PooledView norm = pool(kernels::SegmentNorm::infinity);
+    const BoostView boosted = boosts();
     double* result = weights;
+    double* entry_norms = norms;
+    if (boosted.factors)
+      executor.for_each(side.size, [=] HALCONE_HOST_DEVICE(std::int64_t i) { entry_norms[i] *= boosted(i); });
+    const PooledView norm = pool(kernels::SegmentNorm::infinity);
     executor.for_each(side.size, [=] HALCONE_HOST_DEVICE(std::int64_t i) {
-      if (norm(i) > 0) result[i] = within_float(std::sqrt(result[i] / norm(i)));
+      if (norm(i) > 0) result[i] = boosted(i) * within_float(std::sqrt(result[i] / boosted(i) / norm(i)));
+    });
+  }
+
+  /// A rotated cone keeps its shape if one head is multiplied by what the other is divided by. Where the
+  /// heads differ by orders, as in the epigraph of a large square, progress along the boundary is slow unless
+  /// that evens them out. Boosts are powers of two, so that the shape is kept exactly.
+  void even_out_heads(bool shifted) {
+    const SideView z = side.view();
+    const std::int32_t* starts = rotated.data();
+    float* factor = boost.data();
+    executor.for_each(rotated.size(), [=] HALCONE_HOST_DEVICE(std::int64_t cone) {
+      constexpr float most = 0x1p20F;
+      const std::int32_t i = starts[cone];
+      const double first = (z.next[i] - (shifted ? z.lower(i) : 0)) / factor[i];
+      const double second = (z.next[i + 1] - (shifted ? z.lower(i + 1) : 0)) / factor[i + 1];
+      if (!(first > 0 && second > 0)) return;
+      if (first > 4 * second && factor[i] < most) factor[i] *= 2;
+      if (second > 4 * first && factor[i + 1] < most) factor[i] /= 2;
+      factor[i + 1] = 1 / factor[i];
     });
   }
 
@@ -112,29 +148,33 @@ struct SideScaler {
   void measure_drift() {
     const SideView z = side.view();
     const float* unit = base.data();
+    const BoostView boosted = boosts();
     double* moved = norms;
-    const auto add = [=] HALCONE_HOST_DEVICE(std::int64_t i, Moments & moments) {
-      const double distance = moved[i] = std::fabs(z.next[i] - z.anchor[i]) / unit[i];
-      moments.merge({std::sqrt(distance), distance, distance * distance});
+    const auto add = [=] HALCONE_HOST_DEVICE(std::int64_t i, DriftTotals & totals) {
+      const double distance = moved[i] = std::fabs(z.next[i] - z.anchor[i]) / unit[i] / boosted(i);
+      totals.merge({distance, std::sqrt(distance)});
     };
     executor.reduce(side.size, add, drift);
   }
 
-  double typical_drift() const { return (*drift).mean(1, side.size); }
+  double typical_drift() const { return (*drift).distances / side.size; }
 
-  /// Moves the weights towards the distances that `measure_drift` found. The floor lets an entry that has been at
-  /// rest start moving again.
+  /// Moves the weights towards the distances that `measure_drift` found. The floor lets an entry that has
+  /// been at rest start moving again; it is set by a mean that a few far-moving entries cannot dominate.
   void follow_drift() {
     const double typical = typical_drift();
     const double pace = std::isnormal(typical) ? 0.5 : 0;
-    const double floor = 0.01 * (*drift).mean(0.5, side.size);
+    const double mean_root = (*drift).roots / side.size;
+    const double floor = 0.01 * mean_root * mean_root;
     const PooledView moved = pool(kernels::SegmentNorm::root_mean_square);
     const float* unit = base.data();
+    const BoostView boosted = boosts();
     float* share = emphasis.data();
     double* result = weights;
     executor.for_each(side.size, [=] HALCONE_HOST_DEVICE(std::int64_t i) {
-      if (pace > 0) share[i] = static_cast<float>((1 - pace) * share[i] + pace * (moved(i) + floor) / typical);
-      result[i] = static_cast<double>(unit[i]) * share[i];
+      if (pace > 0)
+        share[i] = static_cast<float>((1 - pace) * share[i] + pace * (moved(i) + floor) / typical);
+      result[i] = static_cast<double>(unit[i]) * share[i] * boosted(i);
     });
   }
 
@@ -147,7 +187,9 @@ struct SideScaler {
   ArrayOn<Executor> pooled;
   ArrayOn<Executor, float> base;      ///< the weights that equilibrate the matrix
   ArrayOn<Executor, float> emphasis;  ///< the factor on them that the iterates have taught
-  typename Executor::template Mailbox<Moments> drift;
+  ArrayOn<Executor, std::int32_t> rotated;
+  ArrayOn<Executor, float> boost;  ///< a further factor, which is 1 but on the heads of rotated cones
+  typename Executor::template Mailbox<DriftTotals> drift;
 };
 
 }  // namespace halcone

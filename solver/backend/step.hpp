@@ -3,6 +3,7 @@
 //   x⁺ = Π(x − τ(c − Aᵀy))      y⁺ = prox(y − σA(2x⁺ − x))      z ← anchor + w·(2z⁺ − z − anchor)
 //
 // Each side stores only the vector that the other multiplies: 2x⁺ − x, from which x is rebuilt, and y.
+// Cones are projected in scaled coordinates, in which the scales are chosen to leave them unchanged.
 #pragma once
 
 #include <cstdint>
@@ -46,13 +47,18 @@ struct SideView {
   HALCONE_HOST_DEVICE bool in_cone(int i) const { return roles && roles[i] != kernels::Role::box; }
 };
 
+/// Just as it was loaded: arithmetic here would make a GPU wait for these loads before it asks for the
+/// matrix.
 struct StepEntry {
   double state;
   double anchor;
-  double step;
+  double side_step;
+  float scale;
   Interval bounds;
-  double cost = 0;     ///< of a variable
-  double damping = 1;  ///< of a variable's step, by its own square in the objective
+  double cost = 0;       ///< of a variable
+  double curvature = 0;  ///< likewise
+
+  HALCONE_HOST_DEVICE double step() const { return side_step * scale * scale; }
 };
 
 struct SideStep : SideView {
@@ -64,9 +70,8 @@ struct SideStep : SideView {
   HALCONE_HOST_DEVICE bool records() const { return recording; }
 
   HALCONE_HOST_DEVICE StepEntry load_entry(int first, int local, double side_step) const {
-    const double entry_scale = kernels::read_once(scale + first + local);
-    return {kernels::read_fresh(state + first + local), kernels::read_once(anchor + first + local),
-            side_step * entry_scale * entry_scale, bounds(first, local)};
+    return {kernels::read_fresh(state + first + local), kernels::read_once(anchor + first + local), side_step,
+            kernels::read_once(scale + first + local), bounds(first, local)};
   }
 
   HALCONE_HOST_DEVICE void record_move(int i, double from, double to) const {
@@ -85,7 +90,7 @@ struct PrimalStep : SideStep {
   HALCONE_HOST_DEVICE Entry load(int first, int local) const {
     Entry entry = load_entry(first, local, schedule->steps.primal);
     entry.cost = cost(first, local);
-    if (Curved) entry.damping = 1 / (1 + entry.step * curvature(first, local));
+    if (Curved) entry.curvature = curvature(first, local);
     return entry;
   }
 
@@ -93,17 +98,17 @@ struct PrimalStep : SideStep {
     return halpern(entry.anchor, weight, entry.state);
   }
   HALCONE_HOST_DEVICE static double descend(const Entry& entry, double weight, double product) {
-    return point(entry, weight) - entry.step * (entry.cost - product);
+    return point(entry, weight) - entry.step() * (entry.cost - product);
   }
   HALCONE_HOST_DEVICE static double boxed(const Entry& entry, double weight, double product) {
     const double moved = descend(entry, weight, product);
-    return entry.bounds.clamp(Curved ? moved * entry.damping : moved);
+    return entry.bounds.clamp(Curved ? moved / (1 + entry.step() * entry.curvature) : moved);
   }
   HALCONE_HOST_DEVICE static double before_projection(const Entry& entry, double weight, double product) {
-    return descend(entry, weight, product) - entry.bounds.lower;
+    return (descend(entry, weight, product) - entry.bounds.lower) / entry.scale;
   }
   HALCONE_HOST_DEVICE static double after_projection(const Entry& entry, double projected) {
-    return projected + entry.bounds.lower;
+    return projected * entry.scale + entry.bounds.lower;
   }
   HALCONE_HOST_DEVICE static double new_state(const Entry& entry, double weight, double next_point) {
     return 2 * next_point - point(entry, weight);
@@ -122,17 +127,17 @@ struct DualStep : SideStep {
   }
 
   HALCONE_HOST_DEVICE static double ascend(const Entry& entry, double bound, double product) {
-    return entry.state + entry.step * (bound - product);
+    return entry.state + entry.step() * (bound - product);
   }
   HALCONE_HOST_DEVICE static double boxed(const Entry& entry, double /*weight*/, double product) {
     return larger(0, ascend(entry, entry.bounds.lower, product)) +
            smaller(0, ascend(entry, entry.bounds.upper, product));
   }
   HALCONE_HOST_DEVICE static double before_projection(const Entry& entry, double /*weight*/, double product) {
-    return ascend(entry, entry.bounds.lower, product);
+    return ascend(entry, entry.bounds.lower, product) / entry.scale;
   }
-  HALCONE_HOST_DEVICE static double after_projection(const Entry& /*entry*/, double projected) {
-    return projected;
+  HALCONE_HOST_DEVICE static double after_projection(const Entry& entry, double projected) {
+    return projected * entry.scale;
   }
   HALCONE_HOST_DEVICE static double new_state(const Entry& entry, double weight, double next_point) {
     return halpern(entry.anchor, weight, 2 * next_point - entry.state);

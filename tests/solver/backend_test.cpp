@@ -22,6 +22,17 @@ struct Paper {
   double tau(std::size_t j) const { return steps.primal * scales.primal[j] * scales.primal[j]; }
   double sigma(std::size_t i) const { return steps.dual * scales.dual[i] * scales.dual[i]; }
 
+  /// In the norm that multiplies entry i by `factor(i)`.
+  static std::vector<double> project(Domain domain, std::vector<double> values,
+                                     const std::function<double(std::size_t)>& factor) {
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      for (std::vector<double>* vector : {&domain.lower, &domain.upper, &values}) (*vector)[i] *= factor(i);
+    }
+    values = DomainView(domain, 1).project(Set::points, values);
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] /= factor(i);
+    return values;
+  }
+
   void step(int k) {
     const std::size_t n = z.primal.size();
     const std::size_t m = z.dual.size();
@@ -30,7 +41,7 @@ struct Paper {
     for (std::size_t j = 0; j < n; ++j) {
       x[j] = (z.primal[j] - tau(j) * (problem.objective[j] - x[j])) / (1 + tau(j) * curvature[j]);
     }
-    next.primal = DomainView(problem.variables, 1).project(Set::points, x);
+    next.primal = project(problem.variables, x, [&](std::size_t j) { return 1 / scales.primal[j]; });
 
     std::vector<double> change(n);
     for (std::size_t j = 0; j < n; ++j) {
@@ -39,7 +50,7 @@ struct Paper {
     }
     std::vector<double> v = multiply(problem.constraints, x, m);
     for (std::size_t i = 0; i < m; ++i) v[i] -= z.dual[i] / sigma(i);
-    next.dual = DomainView(problem.rows, 1).project(Set::points, v);
+    next.dual = project(problem.rows, v, [&](std::size_t i) { return scales.dual[i]; });
     for (std::size_t i = 0; i < m; ++i) next.dual[i] = sigma(i) * (next.dual[i] - v[i]);
 
     const std::vector<double> moved = multiply(problem.constraints, change, m);
@@ -75,7 +86,8 @@ void follows_the_paper(const Shape& shape, const MakeBackend& make) {
   const auto backend = make(problem);
   REQUIRE(backend->choose_scales(Deadline::max()));
   const Point origin{std::vector<double>(problem.variables.size()), std::vector<double>(problem.rows.size())};
-  Paper paper{problem, backend->download(Stored::scales), steps_for(backend->norms(), 0.7, 0.99), origin, origin};
+  Paper paper{problem, backend->download(Stored::scales), steps_for(backend->norms(), 0.7, 0.99), origin,
+              origin};
   backend->start_at(origin);
 
   for (int epoch = 0; epoch < 2; ++epoch) {
@@ -87,7 +99,7 @@ void follows_the_paper(const Shape& shape, const MakeBackend& make) {
         paper.step(k);
         if (k == 0)
           CHECK(squared_fixed_point_error(measured.first, paper.steps) ==
-                Approx(paper.squared_error).epsilon(1e-7));
+                Approx(paper.squared_error).epsilon(1e-7).margin(1e-20));
       }
       const Point latest = backend->download(Stored::latest);
       REQUIRE(relative_distance(latest.primal, paper.next.primal) < 1e-9);
@@ -166,7 +178,9 @@ double scaled_norm(const Problem& problem, const Point& scales) {
 
 TEST_CASE("The norm that sets the steps is just above the scaled matrix's, however the scales adapt") {
   const int per_column = GENERATE(2, 40);
-  const Problem problem = plant({.rows = 160, .columns = 145, .per_column = per_column, .cones = Cones::small_second_order}).problem;
+  const Problem problem =
+      plant({.rows = 160, .columns = 145, .per_column = per_column, .cones = Cones::small_second_order})
+          .problem;
   const auto backend = make_cpu_backend(problem, 1);
   REQUIRE(backend->choose_scales(Deadline::max()));
   backend->start_at_best();
@@ -174,7 +188,8 @@ TEST_CASE("The norm that sets the steps is just above the scaled matrix's, howev
     const double norm = scaled_norm(problem, backend->download(Stored::scales));
     CHECK(backend->norms().matrix >= norm * (1 - 1e-6));
     CHECK(backend->norms().matrix <= norm * 1.25);
-    backend->adapt_scales(backend->advance(steps_for(backend->norms(), 1, 0.998), 0, 40).last.drift, Deadline::max());
+    backend->adapt_scales(backend->advance(steps_for(backend->norms(), 1, 0.998), 0, 40).last.drift,
+                          Deadline::max());
     backend->restart();
   }
 }

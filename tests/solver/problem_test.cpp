@@ -40,6 +40,7 @@ TEST_CASE("Validation names what is wrong") {
     CHECK_THROWS_WITH(Solver(problem), ContainsSubstring(words));
   };
   refuses("cost of variable 1", [](Problem& p) { p.objective[1] = no_value; });
+  refuses("within ±1e150", [](Problem& p) { p.objective[1] = 1e160; });
   refuses("objective has 3", [](Problem& p) { p.objective.push_back(0); });
   refuses("row index 7", [](Problem& p) { p.constraints.row_indices[1] = 7; });
   refuses("column starts", [](Problem& p) { p.constraints.column_starts[1] = 9; });
@@ -61,6 +62,14 @@ TEST_CASE("Only a convex objective is valid") {
   };
   CHECK_NOTHROW(validate(gram(0)));
   CHECK_THROWS_WITH(validate(gram(-0.01)), ContainsSubstring("not convex"));
+  std::string warning;
+  const auto listen = [&](Severity severity, std::string_view text) {
+    if (severity == Severity::warning) warning = text;
+  };
+  Solver(gram(0), {.on_message = listen}).solve();
+  CHECK(warning.empty());
+  Solver(gram(-1e-6), {.on_message = listen}).solve();
+  CHECK_THAT(warning, ContainsSubstring("five digits"));
   Problem maximum = gram(1);
   maximum.sense = Sense::maximize;
   CHECK_THROWS_WITH(validate(maximum), ContainsSubstring("not convex"));

@@ -156,6 +156,25 @@ TEST_CASE("Duals and reduced costs are in the problem's own sense") {
   CHECK(solution.reduced_costs.at(0) == Approx(-sign));
 }
 
+TEST_CASE("A problem that is nearly unbounded is not called so") {
+  Problem problem{.objective = {-1e6, 0},
+                  .constraints = {2, 2, {0, 2, 4}, {0, 1, 0, 1}, {1, -0.99999999, -1, 1}}};
+  problem.variables.add_bounded(0, infinity, 2);
+  problem.rows = {{-infinity, -infinity}, {0, 1e-6}};
+  CHECK(Solver(problem, {.iteration_limit = 50'000, .presolve = false}).solve().status !=
+        Status::dual_infeasible);
+}
+
+TEST_CASE("The epigraph of a large square is solved quickly") {
+  Problem problem{.objective = {1}, .constraints = {3, 1, {0, 1}, {0}, {1}}};
+  problem.variables.add_bounded(-infinity, infinity);
+  problem.rows.add_cone(ConeKind::rotated_second_order, 3);
+  problem.rows.lower = {0, -0.5, -1000};
+  const Solution solution = Solver(problem, {.tolerance = 1e-8, .iteration_limit = 20'000}).solve();
+  CHECK(solution.status == Status::optimal);
+  CHECK(solution.primal_objective == Approx(1e6));
+}
+
 TEST_CASE("Crossed bounds are their own certificate") {
   Problem problem = tiny_lp();
   problem.variables.lower[0] = 2;
@@ -203,6 +222,20 @@ TEST_CASE("An optimal start ends the solve at once, and so does solving again") 
   CHECK(solver.solve().iterations <= 1);
   CHECK(solver.solve().iterations <= 1);
   CHECK_THROWS_WITH(solver.warm_start(std::vector<double>(2), {}), ContainsSubstring("2 entries"));
+}
+
+TEST_CASE("A long solve moves from the CPU to the GPU by itself", "[gpu]") {
+  SKIP_WITHOUT_GPU();
+  const Problem problem = plant({.rows = 20000, .columns = 30000}).problem;
+  const auto solve = [&](std::int64_t steps) {
+    return Solver(problem, {.tolerance = 1e-300, .iteration_limit = steps, .presolve = false}).solve();
+  };
+  const Solution brief = solve(1024);
+  const Solution lengthy = solve(8192);
+  CHECK(brief.device == "cpu");
+  CHECK(lengthy.device == "cuda");
+  CHECK(lengthy.iterations == 8192);
+  CHECK(lengthy.primal_residual < brief.primal_residual);
 }
 
 TEST_CASE("Asking for a GPU that is not there is an error") {

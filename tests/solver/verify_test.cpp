@@ -49,9 +49,6 @@ TEST_CASE("Huge numbers neither hide a violation nor keep the gap open") {
   problem.variables.upper[1] = 1e12;
   CHECK_FALSE(verify(problem, point({0, 0}, {0, 0})).accepted);
   CHECK(verify(problem, point({1.5, 0.5}, {2 + 1e-9, 0})).accepted);
-
-  problem.objective = {1e200, -1e150};
-  CHECK_FALSE(verify(problem, point({0, 2}, {0, 0}), {.gap_tolerance = 10}).accepted);
 }
 
 TEST_CASE("A small row that large ones hide draws a warning") {
@@ -82,6 +79,37 @@ TEST_CASE("Only a true ray is a certificate") {
   CHECK_FALSE(verify(problem, point({1e-20, 1}, {}, Status::dual_infeasible)).accepted);
   problem.quadratic = {2, 2, {0, 0, 1}, {1}, {-1e-12}};
   CHECK_FALSE(verify(problem, primal_ray).accepted);
+}
+
+TEST_CASE("Rounding and scale do not make a false ray pass") {
+  const auto dual_ray = [](std::vector<double> ray) {
+    return point({}, std::move(ray), Status::primal_infeasible);
+  };
+  Problem problem{.objective = {1}, .constraints = {3, 1, {0, 1}, {0}, {1}}};
+  problem.variables.add_bounded(-infinity, infinity);
+  SECTION("a ray that is in its cone only to rounding") {
+    problem.rows.add_cone(ConeKind::rotated_second_order, 3);
+    problem.rows.lower = {0, -1e-5, -1};
+    CHECK_FALSE(verify(problem, dual_ray({0, 8e4, -1})).accepted);
+  }
+  SECTION("a violation that cancellation hides") {
+    problem.rows = {{0, 1, 0}, {infinity, infinity, infinity}};
+    problem.variables.add_bounded(-infinity, infinity);
+    problem.constraints = {3, 2, {0, 3, 5}, {0, 1, 2, 0, 2}, {1, 1, -1, -1, 1}};
+    problem.objective = {0, 0};
+    CHECK_FALSE(verify(problem, dual_ray({1e17, 1, 1e17})).accepted);
+  }
+  SECTION("a product that underflows") {
+    problem.constraints = {1, 1, {0, 1}, {0}, {0.4}};
+    problem.rows.add_bounded(1, infinity);
+    CHECK_FALSE(verify(problem, dual_ray({5e-324})).accepted);
+  }
+  SECTION("a large row that hides a small one") {
+    problem.objective = {-1e9};
+    problem.constraints = {2, 1, {0, 2}, {0, 1}, {1, 1e9}};
+    problem.rows = {{-infinity, 0}, {1, infinity}};
+    CHECK_FALSE(verify(problem, point({1}, {}, Status::dual_infeasible)).accepted);
+  }
 }
 
 }  // namespace

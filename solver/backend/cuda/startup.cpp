@@ -19,7 +19,8 @@ std::unique_ptr<Backend> make_cuda_backend(const Problem& problem, kernels::Prod
     // The estimate errs high, so it explains a failure but does not forbid the attempt.
     const std::int64_t needed = device_bytes_needed(problem);
     if (needed <= static_cast<std::int64_t>(free)) throw;
-    throw DeviceError(fmt::format("the problem needs up to {} bytes on the GPU, and {} are free ({})", needed, free, error.what()));
+    throw DeviceError(fmt::format("the problem needs up to {} bytes on the GPU, and {} are free ({})", needed,
+                                  free, error.what()));
   }
 }
 

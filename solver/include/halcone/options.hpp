@@ -14,7 +14,8 @@ namespace halcone {
 enum class Norm { l2, infinity };
 
 enum class Device {
-  automatic,  ///< The GPU if there is one and the problem is large enough to repay starting it.
+  automatic,  ///< The GPU, if there is one, once the problem is large enough or has run long enough to repay
+              ///< starting it.
   cpu,
   cuda,  ///< Throws DeviceError if there is no usable GPU.
 };
@@ -51,7 +52,7 @@ struct Options {
   /// Told what presolve removed, which device was chosen and why, and what may hurt accuracy.
   std::function<void(Severity, std::string_view)> on_message;
 
-  /// Called every `checkpoint_interval` seconds, and when a limit or an interruption ends the solve.
+  /// Called every `checkpoint_interval` seconds, and when a limit or an interruption ends the iteration.
   std::function<void(const Checkpoint&)> on_checkpoint;
   double checkpoint_interval = 60;
 };

@@ -48,7 +48,7 @@ struct Solution : Figures {
   std::vector<double> dual;
   std::vector<double> reduced_costs;  ///< −Aᵀ·dual for a dual ray; empty for a primal one.
   std::int64_t iterations = 0;
-  std::string device;  ///< "cpu" or "cuda"
+  std::string device;  ///< "cpu" or "cuda": where the solve ended
   Seconds seconds;
 };
 

@@ -39,14 +39,16 @@ bool Iteration::consider_restart(const Check& check) {
   }
   const Motion& motion = check.measurement.last;
   state.runaway = next_runaway(state.runaway, state.epoch, check.error, motion);
-  if (!should_hold_steps(state.runaway, state.total_steps, state.last_adapted)) adapt_steps(motion);
+  if (!should_hold_steps(state.runaway, state.total_steps, state.last_adapted)) adapt_steps(check);
   backend_.restart();
   state.epoch = {};
   return true;
 }
 
-void Iteration::adapt_steps(const Motion& motion) {
-  state.weight = next_weight(state.weight, motion, backend_.norms());
+void Iteration::adapt_steps(const Check& check) {
+  const Motion& motion = check.measurement.last;
+  const double weight = next_weight(state.weight, motion, backend_.norms());
+  if (!would_worsen(weight / state.weight, state.epoch, check.error, check.figures)) state.weight = weight;
   if (!should_adapt_scales(state.total_steps - state.last_adapted, backend_.norms())) return;
   state.last_adapted = state.total_steps;
 

@@ -46,7 +46,7 @@ class Iteration {
 
  private:
   double first_weight() const;
-  void adapt_steps(const Motion& motion);
+  void adapt_steps(const Check& check);
 
   const Problem& problem_;
   Backend& backend_;

@@ -30,8 +30,9 @@ struct Epoch {
   double last_error = infinity;  ///< at the check before this one
 };
 
+inline constexpr double sufficient_decay = 0.2;
+
 inline bool should_restart(const Epoch& epoch, double error, double total_steps) {
-  constexpr double sufficient_decay = 0.2;
   constexpr double necessary_decay = 0.5;
   constexpr double longest_share = 0.2;
   return error <= sufficient_decay * epoch.first_error ||
@@ -58,6 +59,14 @@ inline double next_weight(double weight, const Motion& motion, const ScaledNorms
   const double target = dual_over_primal(distances, norms);
   if (std::isnan(target)) return weight;
   return std::clamp(std::clamp(target, weight / largest_change, weight * largest_change), 1e-60, 1e60);
+}
+
+/// A larger weight trades dual residual for primal. Where the optimum is far off or not attained, following
+/// the drift goes on making that trade against the figure that is already the worst.
+inline bool would_worsen(double weight_change, const Epoch& epoch, double error, const Figures& figures) {
+  const bool stalled = epoch.steps >= 512 && error > sufficient_decay * epoch.first_error;
+  const double worsened = weight_change < 1 ? figures.primal_residual : figures.dual_residual;
+  return stalled && worsened >= std::max({figures.primal_residual, figures.dual_residual, figures.gap});
 }
 
 /// Counts the epochs that have multiplied the size of the point, since one last reduced the error.

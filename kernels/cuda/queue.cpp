@@ -26,15 +26,21 @@ void Queue::axpy(std::int32_t size, double factor, const double* x, double* y) c
 void Queue::prepare(std::int64_t key, const std::function<void()>& work) {
   if (!capturing_ || graphs_.contains(key)) return;
   check(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeRelaxed), "capturing a graph");
-  cudaGraph_t captured = nullptr;
+  // Any thread that waits for the whole device, as destroying a cuBLAS handle does, spoils the capture.
+  // Nothing has run by then, so `replay` just queues the work directly, where a real fault will show again.
+  bool whole = true;
   try {
     work();
-  } catch (...) {
-    if (cudaStreamEndCapture(stream(), &captured) == cudaSuccess) cudaGraphDestroy(captured);
-    throw;
+  } catch (const std::exception&) {
+    whole = false;
   }
-  check(cudaStreamEndCapture(stream(), &captured), "capturing a graph");
+  cudaGraph_t captured = nullptr;
+  const cudaError_t ending = cudaStreamEndCapture(stream(), &captured);
   const Owner<cudaGraph_t> graph(captured);
+  if (!whole || ending != cudaSuccess) {
+    cudaGetLastError();
+    return;
+  }
   cudaGraphExec_t executable = nullptr;
   check(cudaGraphInstantiate(&executable, captured, 0), "building a graph");
   graphs_[key].reset(executable);
@@ -42,8 +48,8 @@ void Queue::prepare(std::int64_t key, const std::function<void()>& work) {
 }
 
 void Queue::replay(std::int64_t key, const std::function<void()>& work) {
-  if (!capturing_) return work();
   prepare(key, work);
+  if (!graphs_.contains(key)) return work();
   check(cudaGraphLaunch(graphs_.at(key).get(), stream()), "launching a graph");
 }
 

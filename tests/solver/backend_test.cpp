@@ -142,8 +142,7 @@ void follows_the_paper_on_every_shape(const MakeBackend& make) {
       {.rows = 21000, .columns = 36000, .per_column = 2, .dense_lines = 4, .cones = Cones::second_order},
   };
   for (std::size_t index = 0; index < shapes.size(); ++index) {
-    CAPTURE(index);
-    follows_the_paper(shapes[index], make);
+    DYNAMIC_SECTION("shape " << index) { follows_the_paper(shapes[index], make); }
   }
 }
 

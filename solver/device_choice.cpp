@@ -28,11 +28,11 @@ double iteration_cost(const Problem& problem) {
 
 std::int64_t steps_before_gpu(const Problem& problem) {
   constexpr double gpu_step = 6'000;  // nanoseconds, at the least, with some margin
-  constexpr double gpu_start = 4e8;
+  constexpr double cpu_allowance = 2e8;
   constexpr double steps_of_a_short_solve = 1000;
   const double cost = iteration_cost(problem);
   if (cost < gpu_step) return std::numeric_limits<std::int64_t>::max();
-  return gpu_start / cost < steps_of_a_short_solve ? 0 : static_cast<std::int64_t>(gpu_start / cost);
+  return cpu_allowance / cost < steps_of_a_short_solve ? 0 : static_cast<std::int64_t>(cpu_allowance / cost);
 }
 
 std::int64_t device_bytes_needed(const Problem& problem) {

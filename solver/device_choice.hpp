@@ -7,7 +7,7 @@
 namespace halcone {
 
 /// Under Device::automatic, how many steps to take on the CPU before moving to a GPU: none for a large
-/// problem, and no end for one so small that the CPU's steps are the faster. In between, the CPU gets about
+/// problem, and no end for one so small that the CPU's steps are the faster. In between, the CPU gets half
 /// as long as starting a GPU takes, which is never much worse than having known the better device. It depends
 /// on the problem's size, not on a timing, so that runs repeat.
 std::int64_t steps_before_gpu(const Problem& problem);

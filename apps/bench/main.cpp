@@ -1,6 +1,7 @@
 #include <halcone/solver.hpp>
 
 #include "apps/bench/kernels.hpp"
+#include "apps/bench/products.hpp"
 #include "apps/bench/solve/benchmark.hpp"
 #include "apps/common/flags.hpp"
 
@@ -67,10 +68,14 @@ ExitCode run(int argc, const char* const* argv) {
   const CLI::App* kernels = add_kernels(app, kernel_options);
   SolveBenchOptions solve_options;
   add_solve(app, solve_options);
+  std::vector<std::string> product_files;
+  CLI::App* products =
+      app.add_subcommand("products", "Time GPU iterations with cuSPARSE's products and with Halcone's");
+  products->add_option("FILE", product_files, "Problems")->required();
 
   parse_or_finish(app, argc, argv);
   if (*kernels) return run_kernels(kernel_options) == 0 ? ExitCode::success : ExitCode::rejected;
-  run_solves(solve_options);
+  *products ? run_products(product_files) : run_solves(solve_options);
   return ExitCode::success;
 }
 

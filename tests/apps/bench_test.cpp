@@ -87,3 +87,11 @@ TEST_CASE("bench names what is wrong with its input") {
     CHECK_THAT(result.err, ContainsSubstring(message));
   }
 }
+
+TEST_CASE("bench times both product paths", "[gpu]") {
+  SKIP_WITHOUT_GPU();
+  Shell shell;
+  const Result result = shell.run("halcone-bench products workshop.mps");
+  CHECK(result.code == 0);
+  CHECK_THAT(result.out, ContainsSubstring("cuSPARSE") && ContainsSubstring("workshop.mps"));
+}

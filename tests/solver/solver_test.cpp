@@ -230,7 +230,7 @@ TEST_CASE("A long solve moves from the CPU to the GPU by itself", "[gpu]") {
   const auto solve = [&](std::int64_t steps) {
     return Solver(problem, {.tolerance = 1e-300, .iteration_limit = steps, .presolve = false}).solve();
   };
-  const Solution brief = solve(1024);
+  const Solution brief = solve(512);
   const Solution lengthy = solve(8192);
   CHECK(brief.device == "cpu");
   CHECK(lengthy.device == "cuda");

@@ -13,8 +13,9 @@ namespace halcone {
 /// What is left of one solve's limits, and whether its caller has asked it to stop.
 class Budget {
  public:
-  explicit Budget(const Options& options)
-      : deadline_(deadline_after(start_, options.time_limit)), steps_left_(options.iteration_limit) {}
+  Budget(const Options& options, double reserved_seconds)
+      : deadline_(deadline_after(start_, options.time_limit - reserved_seconds)),
+        steps_left_(options.iteration_limit) {}
 
   Deadline deadline() const { return deadline_; }
   double seconds() const { return seconds_since(start_); }

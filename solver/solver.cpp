@@ -46,13 +46,17 @@ class Solver::Impl {
         options_(std::move(options)),
         formulation_{problem_, nullptr, options_.threads} {
     validate(options_);
+    const auto start = Clock::now();
     validate_structure(problem_);
     validate_magnitudes(problem_);
+    // Verifying the last point makes a few passes over the data like these. On a huge problem that would
+    // overrun the time limit noticeably, so the iteration ends that much sooner.
+    reserved_seconds_ = std::max(0.0, 4 * seconds_since(start) - 0.3);
     convexity_ = validate_convexity(problem_);
   }
 
   Solution solve() {
-    Budget budget(options_);
+    Budget budget(options_, reserved_seconds_);
     seconds_ = {};
     steps_ = 0;
     if (convexity_ == Convexity::nearly) {
@@ -135,7 +139,7 @@ class Solver::Impl {
     return may_move ? steps_before_gpu(formulation_.working()) : std::numeric_limits<std::int64_t>::max();
   }
 
-  std::unique_ptr<Backend> make_backend() {
+  std::unique_ptr<Backend> make_backend(Deadline deadline) {
     const Problem& working = formulation_.working();
     if (device_ == Device::cuda || steps_ >= steps_until_gpu()) {
       try {
@@ -159,7 +163,7 @@ class Solver::Impl {
               ? "Device: CPU"
               : "Device: CPU, because the problem is too small to repay starting a GPU at once");
     }
-    return make_cpu_backend(working, options_.threads);
+    return make_cpu_backend(working, options_.threads, deadline);
   }
 
   /// Returns false if time runs out.
@@ -167,8 +171,8 @@ class Solver::Impl {
     if (backend_) return true;
     if (has_passed(deadline)) return false;
     const PhaseTimer timer(seconds_.setup);
-    std::unique_ptr<Backend> backend = make_backend();
-    if (!backend->choose_scales(deadline)) return false;
+    std::unique_ptr<Backend> backend = make_backend(deadline);
+    if (!backend || !backend->choose_scales(deadline)) return false;
     for (const int count : block_lengths()) backend->prepare(count);
     backend_ = std::move(backend);
     return true;
@@ -211,6 +215,7 @@ class Solver::Impl {
   Options options_;
   Formulation formulation_;
   Convexity convexity_ = Convexity::exact;
+  double reserved_seconds_ = 0;
   bool presolve_tried_ = false;
   Device device_ = Device::cpu;
   bool gpu_ruled_out_ = false;

@@ -35,14 +35,17 @@ class CpuExecutor {
     Matrix transposed;
   };
 
-  explicit CpuExecutor(int threads) : threads_(resolve_threads(threads)) {}
+  /// `poll` may interrupt the making of arrays and matrices.
+  explicit CpuExecutor(int threads, Poll poll = never_stop)
+      : threads_(resolve_threads(threads)), poll_(std::move(poll)) {}
 
   template <class T>
   Array<T> zeros(std::size_t size) const {
-    return Array<T>(size);
+    return polled_zeros<T>(size, poll_);
   }
   template <class T>
   Array<T> upload(std::span<const T> host) const {
+    poll_();
     return {host.begin(), host.end()};
   }
   template <class T>
@@ -54,11 +57,12 @@ class CpuExecutor {
     return array;
   }
 
-  Matrix make_matrix(const RowsView& rows) const { return {rows, {}, {}, threads_}; }
+  Matrix make_matrix(const RowsView& rows) const { return {rows, {}, {}, threads_, poll_}; }
   MatrixPair make_matrix_pair(const RowsView& rows, ConeLayout row_cones, ConeLayout column_cones) const {
     // The transposed copy is freed before the second matrix is built.
-    Matrix transposed(transpose(rows).view(), column_cones.cones, *column_cones.weights, threads_);
-    return {{rows, row_cones.cones, *row_cones.weights, threads_}, std::move(transposed)};
+    Matrix transposed(transpose(rows, poll_).view(), column_cones.cones, *column_cones.weights, threads_,
+                      poll_);
+    return {{rows, row_cones.cones, *row_cones.weights, threads_, poll_}, std::move(transposed)};
   }
   Projector make_projector(ConeLayout layout) const {
     return Projector(layout.cones, *layout.weights, threads_);
@@ -158,6 +162,7 @@ class CpuExecutor {
   }
 
   int threads_;
+  Poll poll_;
 };
 
 }  // namespace halcone::kernels

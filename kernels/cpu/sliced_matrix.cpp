@@ -20,25 +20,26 @@ constexpr std::int64_t least_share = 40'000;
 }  // namespace
 
 SlicedMatrix::SlicedMatrix(const RowsView& matrix, std::span<const Cone> cones, const PowerWeights& weights,
-                           int threads)
+                           int threads, const Poll& poll)
     : threads_(resolve_threads(threads)),
       tiling_(make_tiling(matrix.starts, cones, {tile_rows, tile_entries, largest_fused_cone})),
       projector_(tiling_.deferred, weights, threads),
       deferred_(tiling_.deferred.empty() ? 0 : matrix.rows()) {
-  plan_slices(matrix);
+  plan_slices(matrix, poll);
   share_tiles(threads_);
   const auto exact_in_float = [](double value) { return static_cast<float>(value) == value; };
   if (std::all_of(matrix.values.begin(), matrix.values.end(), exact_in_float)) {
-    fill(matrix, floats_);
+    fill(matrix, floats_, poll);
   } else {
-    fill(matrix, doubles_);
+    fill(matrix, doubles_, poll);
   }
 }
 
-void SlicedMatrix::plan_slices(const RowsView& matrix) {
+void SlicedMatrix::plan_slices(const RowsView& matrix, const Poll& poll) {
   starts_ = {{0, 0}};
   std::vector<std::uint16_t> order;
   for (const Tile& tile : tiling_.tiles) {
+    poll();
     const auto length = [&](int local) { return matrix.length(tile.first_row + local); };
     const auto longer = [&](int a, int b) { return length(a) > length(b); };
     order.resize(tile.rows);
@@ -63,9 +64,9 @@ void SlicedMatrix::plan_slices(const RowsView& matrix) {
 }
 
 template <class Value>
-void SlicedMatrix::fill(const RowsView& matrix, std::vector<Value>& values) {
-  indices_.resize(starts_.back().entry);
-  values.resize(starts_.back().entry);
+void SlicedMatrix::fill(const RowsView& matrix, std::vector<Value>& values, const Poll& poll) {
+  indices_ = polled_zeros<std::int32_t>(starts_.back().entry, poll);
+  values = polled_zeros<Value>(starts_.back().entry, poll);
   for_each_tile([&](std::size_t tile) {
     std::int64_t base = starts_[tile].entry;
     for (std::int64_t s = starts_[tile].slice; s < starts_[tile + 1].slice; ++s) {

@@ -24,7 +24,8 @@ namespace halcone::kernels {
 class SlicedMatrix {
  public:
   /// `cones` lie over the rows, and are the ones that a sweep projects onto.
-  SlicedMatrix(const RowsView& matrix, std::span<const Cone> cones, const PowerWeights& weights, int threads);
+  SlicedMatrix(const RowsView& matrix, std::span<const Cone> cones, const PowerWeights& weights, int threads,
+               const Poll& poll);
 
   /// One for each row, or null if there are no cones.
   const Role* roles() const { return tiling_.roles.empty() ? nullptr : tiling_.roles.data(); }
@@ -65,9 +66,9 @@ class SlicedMatrix {
     std::int64_t slice;
   };
 
-  void plan_slices(const RowsView& matrix);
+  void plan_slices(const RowsView& matrix, const Poll& poll);
   template <class Value>
-  void fill(const RowsView& matrix, std::vector<Value>& values);
+  void fill(const RowsView& matrix, std::vector<Value>& values, const Poll& poll);
   void share_tiles(int threads);
 
   template <class Work>

@@ -4,15 +4,17 @@
 
 namespace halcone::kernels {
 
-OwnedRows transpose(const RowsView& matrix) {
-  OwnedRows result{matrix.rows(), std::vector<std::int64_t>(std::size_t(matrix.columns) + 2),
-                   std::vector<std::int32_t>(matrix.indices.size()),
-                   std::vector<double>(matrix.values.size())};
+OwnedRows transpose(const RowsView& matrix, const Poll& poll) {
+  constexpr std::int64_t entries_between_polls = 1 << 18;
+  OwnedRows result{matrix.rows(), polled_zeros<std::int64_t>(std::size_t(matrix.columns) + 2, poll),
+                   polled_zeros<std::int32_t>(matrix.indices.size(), poll),
+                   polled_zeros<double>(matrix.values.size(), poll)};
   // Counting two places ahead lets each row's cursor end up as the next row's start.
   for (const std::int32_t column : matrix.indices) ++result.starts[std::size_t(column) + 2];
   std::partial_sum(result.starts.begin(), result.starts.end(), result.starts.begin());
   for (std::int32_t row = 0; row < matrix.rows(); ++row) {
     for (std::int64_t k = matrix.starts[row]; k < matrix.starts[row + 1]; ++k) {
+      if (k % entries_between_polls == 0) poll();
       const std::int64_t place = result.starts[matrix.indices[k] + 1]++;
       result.indices[place] = row;
       result.values[place] = matrix.values[k];

@@ -5,6 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "kernels/sparse/poll.hpp"
+
 namespace halcone::kernels {
 
 /// Compressed sparse rows that someone else owns. The columns of a matrix are the rows of its transpose.
@@ -27,6 +29,6 @@ struct OwnedRows {
   RowsView view() const { return {columns, starts, indices, values}; }
 };
 
-OwnedRows transpose(const RowsView& matrix);
+OwnedRows transpose(const RowsView& matrix, const Poll& poll = never_stop);
 
 }  // namespace halcone::kernels

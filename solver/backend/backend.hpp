@@ -128,8 +128,10 @@ class Backend {
   virtual bool restore(const NamedVectors& saved) = 0;
 };
 
-/// Both refer to `problem`, which must outlive them, be valid and have no crossed bounds.
-std::unique_ptr<Backend> make_cpu_backend(const Problem& problem, int threads);
+/// Both refer to `problem`, which must outlive them, be valid and have no crossed bounds. The CPU's, which
+/// can take seconds to lay out, is null if `deadline` passes first.
+std::unique_ptr<Backend> make_cpu_backend(const Problem& problem, int threads,
+                                          Deadline deadline = Deadline::max());
 std::unique_ptr<Backend> make_cuda_backend(const Problem& problem,
                                            kernels::ProductPath path = kernels::ProductPath::automatic);
 

@@ -158,6 +158,12 @@ TEST_CASE("Every product path of the GPU follows the method", "[gpu]") {
   follows_the_paper_on_every_shape([&](const Problem& problem) { return make_cuda_backend(problem, path); });
 }
 
+TEST_CASE("Set-up gives up when its deadline has passed") {
+  const Problem problem = tiny_lp();
+  CHECK(make_cpu_backend(problem, 1, Clock::now()) == nullptr);
+  CHECK_FALSE(make_cpu_backend(problem, 1)->choose_scales(Clock::now()));
+}
+
 /// By the power method.
 double scaled_norm(const Problem& problem, const Point& scales) {
   std::vector<double> x(problem.variables.size(), 1);

@@ -10,6 +10,7 @@
 namespace halcone::apps {
 
 void ProgressTable::add(const Progress& progress) {
+  if (std::isnan(progress.primal_objective)) return;  // a check of polishing, which has no figures
   if (progress.iterations < next_iterations_ && progress.seconds < next_seconds_) return;
   if (!started_) {
     print_log(fmt::format("\n{:>11} {:>9} {:>17} {:>17} {:>11} {:>9} {:>9}\n", "iteration", "seconds",

@@ -101,10 +101,16 @@ void resumes_exactly(Device device) {
 
 void polishes(Device device) {
   const Problem problem = plant({.rows = 300, .columns = 400, .seed = 3}).problem;
-  const Options options{
+  Options options{
       .feasibility_tolerance = 1e-9, .gap_tolerance = 1e-2, .iteration_limit = plenty, .device = device};
+  bool polished = false;
+  options.on_progress = [&](const Progress& progress) {
+    polished = polished || std::isnan(progress.gap);
+    return true;
+  };
   const Solution loose_gap = Solver(problem, options).solve();
   REQUIRE(loose_gap.status == Status::optimal);
+  CHECK(polished);
   CHECK(loose_gap.primal_residual <= 1e-9);
   CHECK(loose_gap.dual_residual <= 1e-9);
   CHECK(verify(problem, loose_gap, options).accepted);

@@ -21,6 +21,7 @@ enum class Device {
 };
 
 /// The state of a solve at one of its checks. With presolve on, residuals are those of the reduced problem.
+/// While a point is being polished, the figures are `no_value`.
 struct Progress : Figures {
   std::int64_t iterations = 0;
   double seconds = 0;

@@ -1,3 +1,4 @@
+#include <cmath>
 #include <thread>
 
 #include <halcone/solver.hpp>

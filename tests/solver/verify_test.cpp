@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include <halcone/error.hpp>
 #include <halcone/verify.hpp>
 

@@ -1,6 +1,7 @@
 // Everything that a program needs in order to build, read, solve and check problems.
 #pragma once
 
+#include <halcone/batch.hpp>
 #include <halcone/eigen.hpp>
 #include <halcone/io.hpp>
 #include <halcone/solver.hpp>

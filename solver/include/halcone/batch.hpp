@@ -1,0 +1,43 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include <halcone/error.hpp>
+#include <halcone/options.hpp>
+#include <halcone/problem.hpp>
+#include <halcone/solution.hpp>
+
+namespace halcone {
+
+/// One problem of a batch. Each vector is either whole or empty: an empty cost or bound stands for the shared
+/// problem's, and an empty start for zeros. Inside a cone, the lower bound is its apex, as in a Domain.
+struct Scenario {
+  std::vector<double> objective;
+  std::vector<double> variable_lower;
+  std::vector<double> variable_upper;
+  std::vector<double> row_lower;
+  std::vector<double> row_upper;
+  std::vector<double> primal_start;
+  std::vector<double> dual_start;
+};
+
+/// Solves `problem` with each scenario's costs and bounds, and returns the solutions in the same order. A
+/// status means what it does for Solver::solve, and has been verified against that scenario's data. Answers
+/// depend neither on the number of threads nor on the other scenarios' data.
+///
+/// For a batch:
+/// - the tolerances, `norm` and `iteration_limit` hold for each scenario, and `time_limit` for the whole
+/// call;
+/// - `on_progress` is called often, on the calling thread, with the seconds so far and the iterations of all
+///   the scenarios together; its figures are `no_value`. Returning false ends every unfinished scenario as
+///   `interrupted`;
+/// - `presolve` and checkpoints do not apply, and points are not polished;
+/// - every solution has the whole batch's `seconds`.
+///
+/// Throws InvalidInput, naming the scenario and the index, before anything is solved, and DeviceError if the
+/// GPU fails or cannot hold even one scenario.
+std::vector<Solution> solve_batch(const Problem& problem, std::span<const Scenario> scenarios,
+                                  const Options& options = {});
+
+}  // namespace halcone

@@ -7,23 +7,26 @@
 #include <halcone/options.hpp>
 
 #include "solver/deadline.hpp"
+#include "solver/ranks.hpp"
 
 namespace halcone {
 
-/// What is left of one solve's limits, and whether its caller has asked it to stop.
+/// What is left of one solve's limits, and whether its caller has asked it to stop. Ranks have their
+/// own clocks and callers, so they agree on each answer.
 class Budget {
  public:
-  Budget(const Options& options, double reserved_seconds)
-      : deadline_(deadline_after(start_, options.time_limit - reserved_seconds)),
+  Budget(const Options& options, double reserved_seconds, const Ranks& ranks = only_rank())
+      : ranks_(ranks),
+        deadline_(deadline_after(start_, options.time_limit - reserved_seconds)),
         steps_left_(options.iteration_limit) {}
 
   Deadline deadline() const { return deadline_; }
   double seconds() const { return seconds_since(start_); }
 
   std::optional<Status> exhausted() const {
-    if (interrupted_) return Status::interrupted;
+    if (ranks_.any(interrupted_)) return Status::interrupted;
     if (steps_left_ <= 0) return Status::iteration_limit;
-    if (has_passed(deadline_)) return Status::time_limit;
+    if (ranks_.any(has_passed(deadline_))) return Status::time_limit;
     return std::nullopt;
   }
 
@@ -31,7 +34,7 @@ class Budget {
   std::int64_t steps_allowed() const {
     constexpr double grace = 0.05;  // seconds
     const double in_time = (seconds_between(Clock::now(), deadline_) + grace) / seconds_per_step_;
-    return std::min(steps_left_, static_cast<std::int64_t>(std::clamp(in_time, 1.0, 1e9)));
+    return ranks_.least(std::min(steps_left_, static_cast<std::int64_t>(std::clamp(in_time, 1.0, 1e9))));
   }
 
   void spend(std::int64_t steps, double seconds) {
@@ -47,6 +50,7 @@ class Budget {
  private:
   static constexpr double least_seconds = 1e-9;
 
+  const Ranks& ranks_;
   Clock::time_point start_ = Clock::now();
   Deadline deadline_;
   std::int64_t steps_left_;

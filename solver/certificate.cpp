@@ -4,22 +4,11 @@
 
 #include <algorithm>
 
-#include "solver/host_algebra.hpp"
-
 namespace halcone {
 namespace {
 
-enum class Lines { rows, columns };
-
-std::vector<double> largest_entries(const SparseMatrix& matrix, Lines lines, std::size_t count) {
-  std::vector<double> largest(count);
-  for (std::int32_t j = 0; j < matrix.columns; ++j) {
-    for (std::int64_t k = matrix.column_starts[j]; k < matrix.column_starts[j + 1]; ++k) {
-      double& of_line = largest[lines == Lines::rows ? matrix.row_indices[k] : j];
-      of_line = larger(of_line, std::fabs(matrix.values[k]));
-    }
-  }
-  return largest;
+std::vector<double> largest_entries(const Part& part, Operand operand, std::size_t inputs) {
+  return part.multiply(operand, std::vector<double>(inputs, 1), Terms::largest);
 }
 
 /// A projection can move any of a cone's entries, so they share the largest unit.
@@ -36,7 +25,7 @@ std::vector<double> pooled(std::vector<double> units, const Domain& domain) {
 struct Violation {
   NormTotals excess, size, own_excess, own_size;
 
-  Violation(const std::vector<double>& product, const std::vector<double>& nearest,
+  Violation(const Ranks& ranks, const std::vector<double>& product, const std::vector<double>& nearest,
             const std::vector<double>& magnitudes, const std::vector<double>& units) {
     for (std::size_t i = 0; i < product.size(); ++i) {
       excess.add(product[i] - nearest[i]);
@@ -45,6 +34,7 @@ struct Violation {
       own_excess.add((product[i] - nearest[i]) / units[i]);
       own_size.add(magnitudes[i] / units[i]);
     }
+    for (NormTotals* totals : {&excess, &size, &own_excess, &own_size}) *totals = ranks.merged(*totals);
   }
 
   bool negligible(double share) const {
@@ -62,11 +52,12 @@ struct Violation {
 
 /// Brings the largest entry near 1, so that nothing underflows, and removes what rounding has left outside
 /// `set`.
-std::vector<double> standardised(std::vector<double> ray, const DomainView& domain, Set set) {
+std::vector<double> standardised(const Ranks& ranks, std::vector<double> ray, const DomainView& domain,
+                                 Set set) {
   NormTotals size;
   for (const double entry : ray) size.add(entry);
   int exponent = 0;
-  std::frexp(size.largest, &exponent);
+  std::frexp(ranks.merged(size).largest, &exponent);
   for (double& entry : ray) entry = std::ldexp(entry, -exponent);
   return domain.project(set, std::move(ray));
 }
@@ -103,42 +94,55 @@ std::int32_t first_crossed(const Domain& domain) {
 
 }  // namespace
 
-Verdict test_dual_ray(const Problem& problem, const std::vector<double>& given, const RayTest& test) {
+Verdict test_dual_ray(const Part& part, const std::vector<double>& given, const RayTest& test) {
+  constexpr Operand transposed = Operand::transposed_constraints;
+  const Problem& problem = part.problem;
+  const Ranks& ranks = part.ranks();
   const DomainView rows(problem.rows, test.threads);
   const DomainView variables(problem.variables, test.threads);
-  if (const std::int32_t row = rows.first_outside(Set::multipliers, given); row >= 0) {
+  if (const std::int32_t row = rows.first_outside(Set::multipliers, given); ranks.any(row >= 0)) {
+    if (row < 0) return {};
     return {.reason = fmt::format("the ray is not a valid multiplier for row {}", problem.row_name(row))};
   }
-  const std::vector<double> ray = standardised(given, rows, Set::multipliers);
-  const std::vector<double> reduced = times(-1, multiply_transposed(problem.constraints, ray));
+  const std::vector<double> ray = standardised(ranks, given, rows, Set::multipliers);
+  const std::vector<double> reduced = times(-1, part.multiply(transposed, ray));
   const std::vector<double> carried = variables.project(Set::multipliers, reduced);
-  const Violation violation(
-      reduced, carried, multiply_transposed(problem.constraints, ray, Terms::magnitudes),
-      pooled(largest_entries(problem.constraints, Lines::columns, reduced.size()), problem.variables));
-  RayTotals totals{.violation = violation.at_least_rounding()};
+  const std::vector<double> units = pooled(largest_entries(part, transposed, ray.size()), problem.variables);
+  const Violation violation(ranks, reduced, carried, part.multiply(transposed, ray, Terms::magnitudes),
+                            units);
+  RayTotals totals;
   add_support(rows, ray, totals);
   add_support(variables, carried, totals);
+  totals = ranks.merged(totals);
+  totals.violation = violation.at_least_rounding();
   return conclude(totals, violation.negligible(test.violation_share), "that no point is feasible");
 }
 
-Verdict test_primal_ray(const Problem& problem, const std::vector<double>& given, const RayTest& test) {
+Verdict test_primal_ray(const Part& part, const std::vector<double>& given, const RayTest& test) {
+  const Problem& problem = part.problem;
+  const Ranks& ranks = part.ranks();
   const DomainView variables(problem.variables, test.threads);
-  if (const std::int32_t column = variables.first_outside(Set::directions, given); column >= 0) {
+  if (const std::int32_t column = variables.first_outside(Set::directions, given); ranks.any(column >= 0)) {
+    if (column < 0) return {};
     return {.reason = fmt::format("the ray leaves the bounds or cone of {}", problem.column_name(column))};
   }
-  const std::vector<double> ray = standardised(given, variables, Set::directions);
-  const std::size_t rows = problem.rows.size();
-  const std::vector<double> activity = multiply(problem.constraints, ray, rows);
-  const Violation of_rows(activity, DomainView(problem.rows, test.threads).project(Set::directions, activity),
-                          multiply(problem.constraints, ray, rows, Terms::magnitudes),
-                          pooled(largest_entries(problem.constraints, Lines::rows, rows), problem.rows));
-  const Violation of_curvature(multiply(problem.quadratic, ray, ray.size()), std::vector<double>(ray.size()),
-                               multiply(problem.quadratic, ray, ray.size(), Terms::magnitudes),
-                               largest_entries(problem.quadratic, Lines::rows, ray.size()));
-  RayTotals totals{.violation = of_rows.at_least_rounding()};
-  totals.violation.merge(of_curvature.at_least_rounding());
+  const std::vector<double> ray = standardised(ranks, given, variables, Set::directions);
+  const std::vector<double> activity = part.multiply(Operand::constraints, ray);
+  const std::vector<double> row_units =
+      pooled(largest_entries(part, Operand::constraints, ray.size()), problem.rows);
+  const Violation of_rows(ranks, activity,
+                          DomainView(problem.rows, test.threads).project(Set::directions, activity),
+                          part.multiply(Operand::constraints, ray, Terms::magnitudes), row_units);
+  const std::vector<double> curvature = part.multiply(Operand::quadratic, ray);
+  const std::vector<double> curvature_units = largest_entries(part, Operand::quadratic, ray.size());
+  const Violation of_curvature(ranks, curvature, std::vector<double>(ray.size()),
+                               part.multiply(Operand::quadratic, ray, Terms::magnitudes), curvature_units);
+  RayTotals totals;
   const double sign = minimising_sign(problem);
   for (std::size_t j = 0; j < ray.size(); ++j) totals.add_term(-sign * problem.objective[j] * ray[j]);
+  totals = ranks.merged(totals);
+  totals.violation = of_rows.at_least_rounding();
+  totals.violation.merge(of_curvature.at_least_rounding());
   return conclude(totals,
                   of_rows.negligible(test.violation_share) && of_curvature.negligible(test.violation_share),
                   "that the dual is infeasible");

@@ -7,7 +7,7 @@
 
 #include <halcone/verify.hpp>
 
-#include "solver/residuals.hpp"
+#include "solver/part.hpp"
 
 namespace halcone {
 
@@ -17,8 +17,8 @@ struct RayTest {
   int threads = 0;
 };
 
-Verdict test_dual_ray(const Problem& problem, const std::vector<double>& given, const RayTest& test);
-Verdict test_primal_ray(const Problem& problem, const std::vector<double>& given, const RayTest& test);
+Verdict test_dual_ray(const Part& part, const std::vector<double>& given, const RayTest& test);
+Verdict test_primal_ray(const Part& part, const std::vector<double>& given, const RayTest& test);
 
 /// Names a row or variable whose lower bound is above its upper, which is a certificate by itself.
 std::optional<std::string> find_crossed_bounds(const Problem& problem);

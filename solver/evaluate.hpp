@@ -4,6 +4,8 @@
 
 #include <halcone/verify.hpp>
 
+#include "solver/part.hpp"
+
 namespace halcone {
 
 struct Evaluation {
@@ -12,7 +14,8 @@ struct Evaluation {
 };
 
 /// The part of `verify` that judges a point. The duals and reduced costs are in the problem's own sense.
-Evaluation evaluate(const Problem& problem, const std::vector<double>& primal,
-                    const std::vector<double>& dual, const Options& options);
+/// Ranks agree on the figures and on acceptance; the rest of the verdict is about their own entries.
+Evaluation evaluate(const Part& part, const std::vector<double>& primal, const std::vector<double>& dual,
+                    const Options& options);
 
 }  // namespace halcone

@@ -6,6 +6,7 @@
 #include <halcone/options.hpp>
 #include <halcone/problem.hpp>
 
+#include "solver/part.hpp"
 #include "solver/presolve/presolve.hpp"
 
 namespace halcone {
@@ -14,8 +15,12 @@ struct Formulation {
   const Problem& original;
   std::unique_ptr<Presolved> presolved;  ///< null if the back end takes the problem as it is
   int threads = 0;
+  const SharedMatrices* shared = nullptr;  ///< if `original` is one rank's part, which is never presolved
 
   const Problem& working() const { return presolved ? presolved->reduced() : original; }
+  Part original_part() const { return {original, shared}; }
+  Part working_part() const { return {working(), shared}; }
+  const Ranks& ranks() const { return original_part().ranks(); }
 
   /// From a back end's point, whose duals are a minimisation's, to the user's, inside its bounds and cones.
   Point to_original(Point point) const;

@@ -15,8 +15,8 @@ std::vector<double> multiply(const SparseMatrix& matrix, std::span<const double>
   for (std::int32_t j = 0; j < matrix.columns; ++j) {
     if (x[j] == 0) continue;
     for (std::int64_t k = matrix.column_starts[j]; k < matrix.column_starts[j + 1]; ++k) {
-      const double term = matrix.values[k] * x[j];
-      result[matrix.row_indices[k]] += terms == Terms::magnitudes ? std::fabs(term) : term;
+      double& total = result[matrix.row_indices[k]];
+      total = with_term(terms, total, matrix.values[k] * x[j]);
     }
   }
   return result;
@@ -27,8 +27,7 @@ std::vector<double> multiply_transposed(const SparseMatrix& matrix, std::span<co
   for (std::int32_t j = 0; j < matrix.columns; ++j) {
     double sum = 0;
     for (std::int64_t k = matrix.column_starts[j]; k < matrix.column_starts[j + 1]; ++k) {
-      const double term = matrix.values[k] * y[matrix.row_indices[k]];
-      sum += terms == Terms::magnitudes ? std::fabs(term) : term;
+      sum = with_term(terms, sum, matrix.values[k] * y[matrix.row_indices[k]]);
     }
     result[j] = sum;
   }

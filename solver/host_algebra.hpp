@@ -11,8 +11,13 @@
 
 namespace halcone {
 
-/// With `magnitudes`, every term counts by its absolute value.
-enum class Terms { signed_values, magnitudes };
+/// How the terms of a product are put together: summed, summed by absolute value, or by taking the largest.
+enum class Terms { signed_values, magnitudes, largest };
+
+inline double with_term(Terms terms, double total, double term) {
+  if (terms == Terms::largest) return larger(total, std::fabs(term));
+  return total + (terms == Terms::magnitudes ? std::fabs(term) : term);
+}
 
 /// An empty Q gives zeros.
 std::vector<double> multiply(const SparseMatrix& matrix, std::span<const double> x, std::size_t rows,

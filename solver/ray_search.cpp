@@ -9,9 +9,11 @@ namespace halcone {
 namespace {
 
 /// Clears the entries whose scaled size is below `noise` times the largest.
-std::vector<double> without_noise(std::vector<double> ray, const std::vector<double>& scales, double noise) {
+std::vector<double> without_noise(const Ranks& ranks, std::vector<double> ray,
+                                  const std::vector<double>& scales, double noise) {
   NormTotals size;
   for (std::size_t i = 0; i < ray.size(); ++i) size.add(ray[i] / scales[i]);
+  size = ranks.merged(size);
   for (std::size_t i = 0; i < ray.size(); ++i) {
     if (std::fabs(ray[i] / scales[i]) < noise * size.largest) ray[i] = 0;
   }
@@ -35,20 +37,21 @@ void try_on_host(Status claim, const Formulation& formulation, Backend& backend,
   // What is left of the parts that converge can be all of a ray's violation, so try without it too.
   for (const double noise : {0.0, 1e-11, 1e-7}) {
     std::vector<double> ray =
-        tidy(formulation.working(), without_noise(candidate.*side, scales.*side, noise));
-    if (!test(formulation.working(), ray, strict).accepted) continue;
+        tidy(formulation.working(), without_noise(formulation.ranks(), candidate.*side, scales.*side, noise));
+    if (!test(formulation.working_part(), ray, strict).accepted) continue;
     if (const auto& presolved = formulation.presolved) {
       ray = tidy(formulation.original,
                  primal ? presolved->restore_primal_ray(ray) : presolved->restore_dual_ray(ray));
     }
-    if (!test(formulation.original, ray, {.threads = formulation.threads}).accepted) {
+    if (!test(formulation.original_part(), ray, {.threads = formulation.threads}).accepted) {
       search.lost_in_postsolve = formulation.presolved != nullptr;
       continue;
     }
     Solution& solution = search.certificate.emplace();
     solution.status = claim;
     if (!primal)
-      solution.reduced_costs = times(-1, multiply_transposed(formulation.original.constraints, ray));
+      solution.reduced_costs =
+          times(-1, formulation.original_part().multiply(Operand::transposed_constraints, ray));
     (primal ? solution.primal : solution.dual) = std::move(ray);
     return;
   }

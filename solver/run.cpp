@@ -5,8 +5,8 @@
 
 namespace halcone {
 
-Solution judge(const Problem& problem, Point point, const Options& options, Status otherwise) {
-  Evaluation evaluation = evaluate(problem, point.primal, point.dual, options);
+Solution judge(const Part& part, Point point, const Options& options, Status otherwise) {
+  Evaluation evaluation = evaluate(part, point.primal, point.dual, options);
   return {evaluation.verdict, evaluation.verdict.accepted ? Status::optimal : otherwise,
           std::move(point.primal), std::move(point.dual), std::move(evaluation.reduced_costs)};
 }
@@ -23,7 +23,7 @@ Run::Run(const Formulation& formulation, Backend& backend, const Options& option
 }
 
 void Run::start_at(const Point& point, std::int64_t steps_before) {
-  if (point.primal.empty() && point.dual.empty()) {
+  if (formulation_.ranks().all(point.primal.empty() && point.dual.empty())) {
     backend_.start_at_best();
   } else {
     backend_.start_at(formulation_.to_working(point));
@@ -56,7 +56,7 @@ std::optional<Solution> Run::finish(std::int64_t pause_at) {
     if (answer) return answer;
 
     if (state_.rejections >= most_rejections) return stop(Status::numerical_error);
-    if (budget_.seconds() - last_checkpoint >= options_.checkpoint_interval) {
+    if (formulation_.ranks().any(budget_.seconds() - last_checkpoint >= options_.checkpoint_interval)) {
       save_checkpoint();
       last_checkpoint = budget_.seconds();
     }
@@ -82,8 +82,8 @@ void Run::report(const Check& check, bool restarted) {
 std::optional<Solution> Run::try_point(const Figures& figures) {
   if (tolerances_.excess(state_.calibration.predict(figures)) > 1) return std::nullopt;
   Solution solution =
-      judge(formulation_.original, formulation_.to_original(backend_.download(Stored::latest)), options_,
-            Status::numerical_error);
+      judge(formulation_.original_part(), formulation_.to_original(backend_.download(Stored::latest)),
+            options_, Status::numerical_error);
   if (solution.status == Status::optimal) return solution;
   state_.calibration.learn(figures, solution);
   if (tolerances_.excess(figures) <= 1) ++state_.rejections;
@@ -103,7 +103,7 @@ std::optional<Solution> Run::try_rays() {
 
 Solution Run::stop(Status status) {
   if (status != Status::numerical_error) save_checkpoint();
-  return judge(formulation_.original, best_point(), options_, status);
+  return judge(formulation_.original_part(), best_point(), options_, status);
 }
 
 }  // namespace halcone

@@ -14,7 +14,7 @@ namespace halcone {
 
 /// A point of the original problem, as a Solution with its own figures and reduced costs. The status is
 /// `optimal` if it earns that, and `otherwise` if not.
-Solution judge(const Problem& problem, Point point, const Options& options, Status otherwise);
+Solution judge(const Part& part, Point point, const Options& options, Status otherwise);
 
 class Run {
  public:

@@ -1,7 +1,6 @@
 // Stores a Run between two blocks of steps, and brings it back.
 #include <cstring>
 
-#include "solver/fingerprint.hpp"
 #include "solver/run.hpp"
 
 namespace halcone {
@@ -31,7 +30,7 @@ std::optional<Scalars> unflatten(const NamedVectors& state, const char* name) {
 
 std::vector<double> Run::state_label() {
   if (state_label_.empty()) {
-    const std::uint64_t working = fingerprint(formulation_.working());
+    const std::uint64_t working = formulation_.working_part().fingerprint();
     state_label_ = {state_version, static_cast<double>(working >> 32),
                     static_cast<double>(working & 0xFFFFFFFF)};
   }
@@ -39,11 +38,13 @@ std::vector<double> Run::state_label() {
 }
 
 void Run::save_checkpoint() {
-  if (options_.on_checkpoint) options_.on_checkpoint(checkpoint());
+  if (!formulation_.ranks().any(options_.on_checkpoint != nullptr)) return;
+  const Checkpoint made = checkpoint();
+  if (options_.on_checkpoint) options_.on_checkpoint(made);
 }
 
 Checkpoint Run::checkpoint() {
-  if (!original_fingerprint_) original_fingerprint_ = fingerprint(formulation_.original);
+  if (!original_fingerprint_) original_fingerprint_ = formulation_.original_part().fingerprint();
   Point best = best_point();
   Checkpoint checkpoint{*original_fingerprint_, steps(), std::move(best.primal), std::move(best.dual),
                         backend_.save()};
@@ -62,7 +63,7 @@ void Run::resume(const Checkpoint& checkpoint) {
   const auto tolerances = unflatten<Tolerances>(stored, "tolerances");
   const bool fits =
       iteration && run && tolerances && stored.contains("label") && stored.at("label") == state_label();
-  if (!fits || !backend_.restore(stored))
+  if (!formulation_.ranks().all(fits) || !backend_.restore(stored))
     return start_at({checkpoint.primal, checkpoint.dual}, checkpoint.iterations);
 
   iteration_.state = *iteration;

@@ -7,7 +7,7 @@ namespace halcone {
 
 std::optional<Solution> Run::try_polishing(const Check& check) {
   const bool applies =
-      tolerances_.feasibility < tolerances_.gap && formulation_.working().quadratic.nonzeros() == 0;
+      tolerances_.feasibility < tolerances_.gap && !formulation_.working_part().has_quadratic();
   if (!applies || !(check.figures.gap <= tolerances_.gap) ||
       iteration_.state.total_steps < state_.next_polish) {
     return std::nullopt;
@@ -25,8 +25,9 @@ std::optional<Solution> Run::try_polishing(const Check& check) {
   backend_.restore(saved);
   if (!dual) return std::nullopt;
 
-  Solution solution = judge(formulation_.original, formulation_.to_original({primal->primal, dual->dual}),
-                            options_, Status::numerical_error);
+  Solution solution =
+      judge(formulation_.original_part(), formulation_.to_original({primal->primal, dual->dual}), options_,
+            Status::numerical_error);
   if (solution.status != Status::optimal) return std::nullopt;
   backend_.start_at({primal->primal, dual->dual});
   backend_.keep_as_best();

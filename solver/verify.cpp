@@ -5,7 +5,6 @@
 
 #include "solver/certificate.hpp"
 #include "solver/evaluate.hpp"
-#include "solver/host_algebra.hpp"
 #include "solver/tolerances.hpp"
 #include "solver/validate.hpp"
 
@@ -13,9 +12,10 @@ namespace halcone {
 namespace {
 
 /// Adds the rows to `totals`, and tells `verdict` of the worst violations.
-void measure_rows(const Problem& problem, const DomainView& rows, const std::vector<double>& x,
+void measure_rows(const Part& part, const DomainView& rows, const std::vector<double>& x,
                   const std::vector<double>& y, double tolerance, PointTotals& totals, Verdict& verdict) {
-  const std::vector<double> activity = multiply(problem.constraints, x, y.size());
+  const Problem& problem = part.problem;
+  const std::vector<double> activity = part.multiply(Operand::constraints, x);
   const std::vector<double> nearest = rows.project(Set::points, activity);
   double worst_ratio = 100 * tolerance;  // Large rows can hide a small one, so each is also judged by itself.
   std::int32_t worst_row = -1;
@@ -41,14 +41,15 @@ void measure_rows(const Problem& problem, const DomainView& rows, const std::vec
 }
 
 /// Adds the columns to `totals`, and returns the minimisation's reduced costs.
-std::vector<double> measure_columns(const Problem& problem, const DomainView& variables,
+std::vector<double> measure_columns(const Part& part, const DomainView& variables,
                                     const std::vector<double>& x, const std::vector<double>& y,
                                     PointTotals& totals) {
+  const Problem& problem = part.problem;
   const double sign = minimising_sign(problem);
-  const bool quadratic = problem.quadratic.nonzeros() > 0;
-  const std::vector<double> qx = multiply(problem.quadratic, x, quadratic ? x.size() : 0);
+  const bool quadratic = part.has_quadratic();
+  const std::vector<double> qx = quadratic ? part.multiply(Operand::quadratic, x) : std::vector<double>();
   const auto curvature = [&](std::size_t j) { return quadratic ? sign * qx[j] : 0; };
-  std::vector<double> reduced = multiply_transposed(problem.constraints, y);
+  std::vector<double> reduced = part.multiply(Operand::transposed_constraints, y);
   for (std::size_t j = 0; j < x.size(); ++j)
     reduced[j] = sign * problem.objective[j] + curvature(j) - reduced[j];
 
@@ -78,8 +79,9 @@ std::string describe(const Figures& figures, const Tolerances& tolerances) {
 
 }  // namespace
 
-Evaluation evaluate(const Problem& problem, const std::vector<double>& primal,
-                    const std::vector<double>& dual, const Options& options) {
+Evaluation evaluate(const Part& part, const std::vector<double>& primal, const std::vector<double>& dual,
+                    const Options& options) {
+  const Problem& problem = part.problem;
   const double sign = minimising_sign(problem);
   const Tolerances tolerances = Tolerances::from(options);
   const DomainView rows(problem.rows, options.threads);
@@ -89,9 +91,10 @@ Evaluation evaluate(const Problem& problem, const std::vector<double>& primal,
   Evaluation result;
   Verdict& verdict = result.verdict;
   PointTotals totals;
-  measure_rows(problem, rows, primal, y, tolerances.feasibility, totals, verdict);
-  result.reduced_costs = times(sign, measure_columns(problem, variables, primal, y, totals));
-  static_cast<Figures&>(verdict) = totals.figures(sign, problem.objective_constant, options.norm);
+  measure_rows(part, rows, primal, y, tolerances.feasibility, totals, verdict);
+  result.reduced_costs = times(sign, measure_columns(part, variables, primal, y, totals));
+  static_cast<Figures&>(verdict) =
+      part.ranks().merged(totals).figures(sign, problem.objective_constant, options.norm);
 
   if (const std::int32_t column = variables.first_outside(Set::points, primal); column >= 0) {
     verdict.reason = fmt::format("variable {} is outside its bounds or cone", problem.column_name(column));
@@ -104,6 +107,7 @@ Evaluation evaluate(const Problem& problem, const std::vector<double>& primal,
     verdict.accepted = tolerances.excess(verdict) <= 1;
     verdict.reason = describe(verdict, tolerances);
   }
+  verdict.accepted = part.ranks().all(verdict.accepted);
   if (!verdict.accepted) verdict.warning.clear();
   return result;
 }

@@ -67,7 +67,7 @@ class CpuExecutor {
   Projector make_projector(ConeLayout layout) const {
     return Projector(layout.cones, *layout.weights, threads_);
   }
-  Norms make_norms(std::span<const Segment> segments) const { return Norms(segments, threads_); }
+  Norms make_norms(ConeLayout layout) const { return Norms(layout.segments(), threads_); }
 
   /// Calls `work(i)` for each i below `size`, in any order.
   template <class Work>

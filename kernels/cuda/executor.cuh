@@ -95,7 +95,7 @@ class CudaExecutor : public Queue {
     if (!projector.capturable()) stop_capturing();
     return projector;
   }
-  Norms make_norms(std::span<const Segment> segments) const { return Norms(segments); }
+  Norms make_norms(ConeLayout layout) const { return Norms(layout.segments()); }
 
   template <class Work>
   void for_each(std::int64_t size, const Work& work) const {

@@ -6,15 +6,26 @@
 #include <vector>
 
 #include <halcone/cone.hpp>
+#include <halcone/kernels/norms.hpp>
 
 #include "kernels/sparse/sweep.hpp"
 
 namespace halcone::kernels {
 
+enum class Axis : std::uint8_t { variables, rows };
+
 /// The cones over one side of a matrix.
 struct ConeLayout {
   std::span<const Cone> cones;
   const PowerWeights* weights = nullptr;
+  Axis axis = Axis::variables;  ///< matters only to an executor that cuts cones between ranks
+
+  std::vector<Segment> segments() const {
+    std::vector<Segment> result;
+    result.reserve(cones.size());
+    for (const Cone& cone : cones) result.push_back({cone.start, cone.size});
+    return result;
+  }
 };
 
 struct TileLimits {

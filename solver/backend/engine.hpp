@@ -20,7 +20,7 @@ template <class Executor>
 class Engine final : public Backend {
  public:
   template <class... Arguments>
-  explicit Engine(const Problem& problem, Arguments... executor_arguments)
+  Engine(const Problem& problem, const SplitQuadratic& quadratic, const Arguments&... executor_arguments)
       : problem_(problem),
         executor_(executor_arguments...),
         row_cones_(dual_cones(problem.rows.cones)),
@@ -28,7 +28,7 @@ class Engine final : public Backend {
                                              row_layout())),
         variables_(executor_, matrices_.matrix, problem.variables, variable_layout()),
         rows_(executor_, matrices_.transposed, problem.rows, row_layout()),
-        objective_(executor_, split_quadratic(problem)),
+        objective_(executor_, quadratic, variables_.size),
         schedule_(executor_.template zeros<Schedule>(1)) {
     aim_at(Goal::optimality);
   }
@@ -134,7 +134,7 @@ class Engine final : public Backend {
     bool fits = has("norms", 2);
     for_each_lasting_array(
         [&](const char* name, const auto& array) { fits = fits && has(name, array.size()); });
-    if (!fits) return false;
+    if (!ranks_of(executor_).all(fits)) return false;
     for_each_lasting_array([&](const char* name, auto& array) {
       using Value = std::remove_pointer_t<decltype(array.data())>;
       executor_.template assign<Value>(array,
@@ -147,9 +147,11 @@ class Engine final : public Backend {
 
  private:
   kernels::ConeLayout variable_layout() const {
-    return {problem_.variables.cones, &problem_.variables.power_weights};
+    return {problem_.variables.cones, &problem_.variables.power_weights, kernels::Axis::variables};
   }
-  kernels::ConeLayout row_layout() const { return {row_cones_, &problem_.rows.power_weights}; }
+  kernels::ConeLayout row_layout() const {
+    return {row_cones_, &problem_.rows.power_weights, kernels::Axis::rows};
+  }
   std::array<Side<Executor>*, 2> sides() { return {&variables_, &rows_}; }
   Gauge<Executor> gauge() { return {executor_, variables_, rows_, objective_}; }
   static std::int64_t block_key(int count, bool opens_epoch) { return 2 * count + opens_epoch; }

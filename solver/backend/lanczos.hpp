@@ -32,7 +32,9 @@ void multiply_by(Executor& executor, std::int32_t size, double factor, double* v
 
 template <class Executor>
 void fill_scattered(Executor& executor, std::int32_t size, double* values) {
-  executor.for_each(size, [=] HALCONE_HOST_DEVICE(std::int64_t i) { values[i] = scattered_value(i); });
+  const std::int64_t first = ranks_of(executor).sum_before(size);
+  executor.for_each(size,
+                    [=] HALCONE_HOST_DEVICE(std::int64_t i) { values[i] = scattered_value(first + i); });
 }
 
 struct LanczosStop {
@@ -48,7 +50,7 @@ std::optional<double> largest_eigenvalue(Executor& executor, std::int32_t size, 
                                          Deadline deadline) {
   constexpr int most_rounds = 500;
   constexpr int rounds_per_look = 5;
-  if (size == 0) return 0;
+  if (ranks_of(executor).all(size == 0)) return 0;
   auto [previous, current, next] = scratch;
   fill_on(executor, size, previous, 0.0);
   fill_scattered(executor, size, current);
@@ -58,7 +60,7 @@ std::optional<double> largest_eigenvalue(Executor& executor, std::int32_t size, 
   std::vector<double> beside;
   double estimate = 0;
   for (int round = 1; round <= most_rounds; ++round) {
-    if (has_passed(deadline)) return std::nullopt;
+    if (ranks_of(executor).any(has_passed(deadline))) return std::nullopt;
     multiply_by(executor, size, 1 / length, current);
     apply(current, next);
     executor.axpy(size, -length, previous, next);

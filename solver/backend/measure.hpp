@@ -77,7 +77,7 @@ struct Gauge {
   /// product, `shortfall(i)` = −v, is from where it should be. Leaves Π_K*(−v) in the side's `work`.
   template <class Shortfall>
   void project_shortfall(Side<Executor>& side, const Shortfall& shortfall) {
-    if (side.domain.cones.empty()) return;
+    if (!side.cones_on_any_rank) return;
     double* work = side.work.data();
     executor.for_each(side.size, [=] HALCONE_HOST_DEVICE(std::int64_t i) {
       work[i] = shortfall(static_cast<std::int32_t>(i));

@@ -2,7 +2,7 @@
 
 namespace halcone {
 
-SplitQuadratic split_quadratic(const Problem& problem) {
+SplitQuadratic split_quadratic(const Problem& problem, std::int32_t first_variable) {
   const SparseMatrix& quadratic = problem.quadratic;
   SplitQuadratic split;
   if (quadratic.nonzeros() == 0) return split;
@@ -12,11 +12,12 @@ SplitQuadratic split_quadratic(const Problem& problem) {
 
   const double sign = minimising_sign(problem);
   SparseMatrix& coupled = split.coupled;
-  coupled.rows = coupled.columns = quadratic.columns;
+  coupled.rows = quadratic.rows;
+  coupled.columns = quadratic.columns;
   for (std::int32_t j = 0; j < quadratic.columns; ++j) {
     const std::int64_t begin = quadratic.column_starts[j];
     const std::int64_t end = quadratic.column_starts[j + 1];
-    if (end - begin == 1 && quadratic.row_indices[begin] == j && !in_cone[j]) {
+    if (end - begin == 1 && quadratic.row_indices[begin] == first_variable + j && !in_cone[j]) {
       split.separable.resize(quadratic.columns);
       split.separable[j] = sign * quadratic.values[begin];
     } else {

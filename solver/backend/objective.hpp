@@ -17,7 +17,8 @@ struct SplitQuadratic {
   SparseMatrix coupled;
 };
 
-SplitQuadratic split_quadratic(const Problem& problem);
+/// `first_variable` is the row of Q that matches its first column, in a rank's part of a problem.
+SplitQuadratic split_quadratic(const Problem& problem, std::int32_t first_variable = 0);
 
 /// The iterates of w, or of g.
 struct TrackView {
@@ -49,8 +50,8 @@ struct Track {
 
 template <class Executor>
 struct CoupledQuadratic {
-  CoupledQuadratic(Executor& executor, const SparseMatrix& quadratic)
-      : size(quadratic.columns),
+  CoupledQuadratic(Executor& executor, const SparseMatrix& quadratic, std::int32_t variables)
+      : size(variables),
         matrix(executor.make_matrix(columns_as_rows(quadratic))),
         follower(executor, size),
         gradient(executor, size),
@@ -98,9 +99,10 @@ struct CoupledQuadratic {
 
 template <class Executor>
 struct Objective {
-  Objective(Executor& executor, const SplitQuadratic& quadratic)
+  Objective(Executor& executor, const SplitQuadratic& quadratic, std::int32_t variables)
       : curved(!quadratic.separable.empty()), curvature(executor, quadratic.separable) {
-    if (quadratic.coupled.nonzeros() > 0) coupled.emplace(executor, quadratic.coupled);
+    if (ranks_of(executor).any(quadratic.coupled.nonzeros() > 0))
+      coupled.emplace(executor, quadratic.coupled, variables);
   }
 
   Compact<Executor> cost;

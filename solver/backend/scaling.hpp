@@ -29,7 +29,7 @@ struct Scaler {
     for (SideScaler<Executor>* scaler : {&columns, &rows})
       fill_on(executor, scaler->side.size, scaler->weights, 1.0);
     for (int pass = 0; pass < geometric_passes + ruiz_passes; ++pass) {
-      if (has_passed(deadline)) return false;
+      if (ranks_of(executor).any(has_passed(deadline))) return false;
       if (pass < geometric_passes) {
         rows.centre(columns);
         columns.centre(rows);
@@ -155,7 +155,7 @@ struct Scaler {
   /// Sets the norm of the scaled matrix, with Q's rows under it. Overwrites the iterate. Returns false if
   /// `deadline` passes first.
   bool estimate_norm(Deadline deadline) {
-    const bool by_rows = !objective.coupled && rows.side.size < columns.side.size;
+    const bool by_rows = !objective.coupled && rows.side.size_on_all_ranks < columns.side.size_on_all_ranks;
     Side<Executor>& outer = by_rows ? rows.side : columns.side;
     Side<Executor>& inner = by_rows ? columns.side : rows.side;
     const auto gram = [&](const double* from, double* to) {

@@ -9,6 +9,7 @@
 #include "kernels/sparse/rows.hpp"
 #include "kernels/sparse/tiling.hpp"
 #include "solver/backend/step.hpp"
+#include "solver/ranks.hpp"
 
 namespace halcone {
 
@@ -47,11 +48,14 @@ class Compact {
 
 template <class Executor>
 struct Side {
-  /// `entries` has a row for each of this side's entries. Its points are projected onto `layout`.
+  /// `entries` has a row for each of this side's entries. Its points are projected onto `cone_layout`.
   Side(Executor& executor, typename Executor::Matrix& entries, const Domain& side_domain,
-       kernels::ConeLayout layout)
+       kernels::ConeLayout cone_layout)
       : domain(side_domain),
+        layout(cone_layout),
         size(domain.size()),
+        size_on_all_ranks(ranks_of(executor).sum(size)),
+        cones_on_any_rank(ranks_of(executor).any(!domain.cones.empty())),
         matrix(entries),
         projector(executor.make_projector(layout)),
         state(executor.template zeros<double>(size)),
@@ -69,7 +73,10 @@ struct Side {
   }
 
   const Domain& domain;
+  kernels::ConeLayout layout;
   std::int32_t size;
+  std::int32_t size_on_all_ranks;
+  bool cones_on_any_rank;
   typename Executor::Matrix& matrix;
   typename Executor::Projector projector;
   ArrayOn<Executor> state, anchor, next, change, best, product, work;

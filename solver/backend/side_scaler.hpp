@@ -45,26 +45,20 @@ struct SideScaler {
         side(scaled),
         weights(side.change.data()),
         norms(side.product.data()),
-        cone_norms(executor.make_norms(segments())),
+        cone_norms(executor.make_norms(side.layout)),
         cone_of(executor.template upload<std::int32_t>(cone_indices())),
         pooled(executor.template zeros<double>(side.domain.cones.size())),
         base(executor.template zeros<float>(side.size)),
         emphasis(executor.template zeros<float>(side.size)),
         rotated(executor.template upload<std::int32_t>(rotated_starts())),
-        boost(executor.template upload<float>(std::vector<float>(rotated.size() > 0 ? side.size : 0, 1))) {}
+        boost(executor.template upload<float>(
+            std::vector<float>(ranks_of(executor).any(rotated.size() > 0) ? side.size : 0, 1))) {}
 
   std::vector<std::int32_t> rotated_starts() const {
     std::vector<std::int32_t> result;
     for (const Cone& cone : side.domain.cones) {
       if (cone.kind == ConeKind::rotated_second_order) result.push_back(cone.start);
     }
-    return result;
-  }
-
-  std::vector<kernels::Segment> segments() const {
-    std::vector<kernels::Segment> result;
-    result.reserve(side.domain.cones.size());
-    for (const Cone& cone : side.domain.cones) result.push_back({cone.start, cone.size});
     return result;
   }
 
@@ -77,7 +71,7 @@ struct SideScaler {
 
   /// A cone keeps its shape only if its entries share a scale, so they share one norm of their `norms`.
   PooledView pool(kernels::SegmentNorm norm) {
-    if (side.domain.cones.empty()) return {norms};
+    if (!side.cones_on_any_rank) return {norms};
     executor.norms(cone_norms, norm, norms, pooled.data());
     return {norms, pooled.data(), cone_of.data()};
   }
@@ -157,14 +151,14 @@ struct SideScaler {
     executor.reduce(side.size, add, drift);
   }
 
-  double typical_drift() const { return (*drift).distances / side.size; }
+  double typical_drift() const { return (*drift).distances / side.size_on_all_ranks; }
 
   /// Moves the weights towards the distances that `measure_drift` found. The floor lets an entry that has
   /// been at rest start moving again; it is set by a mean that a few far-moving entries cannot dominate.
   void follow_drift() {
     const double typical = typical_drift();
     const double pace = std::isnormal(typical) ? 0.5 : 0;
-    const double mean_root = (*drift).roots / side.size;
+    const double mean_root = (*drift).roots / side.size_on_all_ranks;
     const double floor = 0.01 * mean_root * mean_root;
     const PooledView moved = pool(kernels::SegmentNorm::root_mean_square);
     const float* unit = base.data();

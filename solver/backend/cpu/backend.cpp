@@ -10,7 +10,8 @@ std::unique_ptr<Backend> make_cpu_backend(const Problem& problem, int threads, D
     if (has_passed(*until)) throw OutOfTime{};
   };
   try {
-    auto backend = std::make_unique<Engine<kernels::CpuExecutor>>(problem, threads, poll);
+    auto backend =
+        std::make_unique<Engine<kernels::CpuExecutor>>(problem, split_quadratic(problem), threads, poll);
     *until = Deadline::max();
     return backend;
   } catch (const OutOfTime&) {

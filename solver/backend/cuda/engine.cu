@@ -5,7 +5,7 @@
 namespace halcone {
 
 std::unique_ptr<Backend> make_cuda_engine(const Problem& problem, kernels::ProductPath path) {
-  return std::make_unique<Engine<kernels::CudaExecutor>>(problem, path);
+  return std::make_unique<Engine<kernels::CudaExecutor>>(problem, split_quadratic(problem), path);
 }
 
 }  // namespace halcone

@@ -1,0 +1,18 @@
+#include "solver/part.hpp"
+
+#include "solver/fingerprint.hpp"
+
+namespace halcone {
+
+std::uint64_t Part::fingerprint() const {
+  return shared_ ? shared_->fingerprint() : halcone::fingerprint(problem);
+}
+
+std::vector<double> Part::multiply(Operand operand, std::span<const double> x, Terms terms) const {
+  if (shared_) return shared_->multiply(operand, x, terms);
+  if (operand == Operand::transposed_constraints) return multiply_transposed(problem.constraints, x, terms);
+  if (operand == Operand::quadratic) return halcone::multiply(problem.quadratic, x, x.size(), terms);
+  return halcone::multiply(problem.constraints, x, problem.rows.size(), terms);
+}
+
+}  // namespace halcone

@@ -20,11 +20,29 @@ function(halcone_find_sources variable)
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
-# A library made of the current folder, with its public headers under include/.
+# A library halcone_NAME made of the current folder, with its public headers under include/. It is installed, and
+# exported as halcone::NAME. Link what only its build needs as $<BUILD_INTERFACE:...>, and CUDA's runtime as
+# ${halcone_cuda_runtime}; halcone-config.cmake.in must find anything else.
 function(halcone_add_library target)
   halcone_find_sources(sources)
   list(FILTER sources EXCLUDE REGEX "^fuzz/")
   add_library(${target} ${sources})
   halcone_configure(${target})
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+  # Eigen allocates differently under -march=native, so a program's copy of its templates must not replace ours.
+  target_compile_definitions(${target} PRIVATE Eigen=HalconeEigen)
+  string(REPLACE halcone_ "" name ${target})
+  set_target_properties(${target} PROPERTIES
+    EXPORT_NAME ${name} VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+    INSTALL_RPATH "$ORIGIN;$ORIGIN/halcone")
+  if(NOT HALCONE_INSTALL)
+    return()
+  endif()
+  install(TARGETS ${target} EXPORT halcone-${name}
+    ARCHIVE COMPONENT development
+    LIBRARY COMPONENT runtime NAMELINK_COMPONENT development
+    INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(DIRECTORY include/ TYPE INCLUDE COMPONENT development)
+  install(EXPORT halcone-${name} NAMESPACE halcone:: DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/halcone
+    COMPONENT development)
 endfunction()

@@ -1,11 +1,10 @@
-find_package(BZip2 REQUIRED)
-find_package(FastFloat REQUIRED)
-find_package(ZLIB REQUIRED)
-set(io_dependencies BZip2::BZip2 FastFloat::fast_float fmt::fmt OpenMP::OpenMP_CXX Threads::Threads ZLIB::ZLIB)
+set(io_dependencies
+  BZip2::BZip2 $<BUILD_INTERFACE:FastFloat::fast_float> fmt::fmt OpenMP::OpenMP_CXX Threads::Threads ZLIB::ZLIB)
 
 halcone_add_library(halcone_io)
 add_library(halcone::halcone ALIAS halcone_io)
 target_link_libraries(halcone_io PUBLIC halcone_solver PRIVATE ${io_dependencies})
+set_target_properties(halcone_io PROPERTIES EXPORT_NAME halcone)
 
 option(HALCONE_BUILD_FUZZERS "Build the readers' libFuzzer targets, which need Clang" OFF)
 if(HALCONE_BUILD_FUZZERS)

@@ -1,4 +1,3 @@
-find_package(Catch2 REQUIRED)
 include(Catch)
 
 add_library(halcone_test_main STATIC support/main.cpp)

@@ -2,8 +2,12 @@
 #pragma once
 
 #include <halcone/batch.hpp>
-#include <halcone/eigen.hpp>
 #include <halcone/io.hpp>
 #include <halcone/solver.hpp>
 #include <halcone/summary.hpp>
 #include <halcone/verify.hpp>
+
+// Only a program that models with Eigen needs it installed.
+#if __has_include(<Eigen/SparseCore>)
+#include <halcone/eigen.hpp>
+#endif

@@ -2,9 +2,16 @@
 #include <halcone/kernels/cuda.hpp>
 #include <halcone/kernels/projection.hpp>
 
+#include "kernels/gpu_scope.hpp"
+
 namespace halcone::kernels {
 
 CudaProbe probe_cuda() { return {false, "this build of Halcone has no CUDA support"}; }
+
+int count_gpus() noexcept { return 0; }
+int current_gpu() noexcept { return -1; }
+GpuScope::GpuScope(int /*ordinal*/) {}
+GpuScope::~GpuScope() = default;
 
 struct CudaProjector::Plan {};
 

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <utility>
 
-#include <halcone/kernels/cuda.hpp>
 #include <halcone/solver.hpp>
 
 #include "solver/certificate.hpp"
@@ -35,6 +34,13 @@ std::vector<double> starting_vector(const char* what, std::span<const double> gi
   if (bad != given.end())
     throw InvalidInput(fmt::format("entry {} of {} is {}", bad - given.begin(), what, *bad));
   return {given.begin(), given.end()};
+}
+
+/// Overwrites in place, so that views of the problem stay valid. Returns whether anything changed.
+bool overwrite(std::vector<double>& stored, std::span<const double> given) {
+  if (std::ranges::equal(stored, given)) return false;
+  std::ranges::copy(given, stored.begin());
+  return true;
 }
 
 }  // namespace
@@ -71,8 +77,10 @@ class Solver::Impl {
       backend_.reset();  // It may have been left anywhere.
       throw;
     }
+    if (!solution.primal.empty() && solution.status != Status::dual_infeasible)
+      start_ = {solution.primal, solution.dual};
     solution.iterations = steps_;
-    solution.device = device_ == Device::cuda ? "cuda" : "cpu";
+    solution.device = device_.name();
     solution.seconds = seconds_;
     solution.seconds.total = budget.seconds();
     return solution;
@@ -91,15 +99,51 @@ class Solver::Impl {
     checkpoint_ = std::move(checkpoint);
   }
 
+  void update_objective(std::span<const double> objective) {
+    validate_objective(objective, problem_.variables.size());
+    if (overwrite(problem_.objective, objective)) note_new_data();
+  }
+
+  void update_bounds(const char* entry, Domain Problem::*side, std::span<const double> lower,
+                     std::span<const double> upper) {
+    Domain& domain = problem_.*side;
+    if (lower.empty()) lower = domain.lower;
+    if (upper.empty()) upper = domain.upper;
+    validate_bounds(entry, domain, lower, upper);
+    const std::vector<double> new_upper(upper.begin(),
+                                        upper.end());  // It may be a view of the old lower bounds.
+    const bool lower_changed = overwrite(domain.lower, lower);
+    if (overwrite(domain.upper, new_upper) || lower_changed) note_new_data();
+  }
+
+  void set_options(Options options) {
+    validate(options);
+    const bool moves = options.device != options_.device || options.gpu != options_.gpu;
+    if (moves || options.stream != options_.stream || options.threads != options_.threads) backend_.reset();
+    if (moves) device_.reset();
+    if (options.presolve != options_.presolve) forget_presolve();
+    options_ = std::move(options);
+    formulation_.threads = options_.threads;
+  }
+
+  const Options& options() const { return options_; }
   const Problem& problem() const { return problem_; }
 
  private:
+  void note_new_data() {
+    checkpoint_.reset();
+    backend_.reset();
+    forget_presolve();
+  }
+
+  void forget_presolve() {
+    backend_.reset();
+    formulation_.presolved.reset();
+    presolve_tried_ = false;
+  }
+
   Solution find_answer(Budget& budget) {
-    if (options_.device == Device::cuda) {
-      const kernels::CudaProbe gpu = kernels::probe_cuda();
-      if (!gpu.usable) throw DeviceError("the GPU was asked for, but: " + gpu.description);
-      device_ = Device::cuda;
-    }
+    device_.check_request();
     if (const auto crossed = find_crossed_bounds(problem_)) {
       say(Severity::note, "Infeasible: " + *crossed);
       return {{},
@@ -133,45 +177,13 @@ class Solver::Impl {
                           problem_.constraints.nonzeros()));
   }
 
-  /// When the solve should leave the CPU for a GPU.
-  std::int64_t steps_until_gpu() const {
-    const bool may_move = options_.device == Device::automatic && device_ == Device::cpu && !gpu_ruled_out_;
-    return may_move ? steps_before_gpu(formulation_.working()) : std::numeric_limits<std::int64_t>::max();
-  }
-
-  std::unique_ptr<Backend> make_backend(Deadline deadline) {
-    const Problem& working = formulation_.working();
-    if (device_ == Device::cuda || steps_ >= steps_until_gpu()) {
-      try {
-        const kernels::CudaProbe gpu = kernels::probe_cuda();
-        if (!gpu.usable) throw DeviceError(gpu.description);
-        auto backend = make_cuda_backend(working);
-        const char* why = steps_ > 0 ? ", because the solve has run long enough to repay starting it"
-                                     : ", because the problem is large enough to repay starting it";
-        say(Severity::note, "Device: " + gpu.description + (options_.device == Device::automatic ? why : ""));
-        device_ = Device::cuda;
-        return backend;
-      } catch (const DeviceError& error) {
-        if (options_.device == Device::cuda) throw;
-        gpu_ruled_out_ = true;
-        device_ = Device::cpu;
-        say(Severity::note, fmt::format("Device: CPU, as a GPU is not to be had: {}", error.what()));
-      }
-    } else {
-      say(Severity::note,
-          options_.device == Device::cpu
-              ? "Device: CPU"
-              : "Device: CPU, because the problem is too small to repay starting a GPU at once");
-    }
-    return make_cpu_backend(working, options_.threads, deadline);
-  }
-
   /// Returns false if time runs out.
   bool set_up(Deadline deadline) {
     if (backend_) return true;
     if (has_passed(deadline)) return false;
     const PhaseTimer timer(seconds_.setup);
-    std::unique_ptr<Backend> backend = make_backend(deadline);
+    PlacedBackend backend = device_.make_backend(formulation_.working(), steps_, deadline);
+    const kernels::GpuScope scope = device_.enter();
     if (!backend || !backend->choose_scales(deadline)) return false;
     for (const int count : block_lengths()) backend->prepare(count);
     backend_ = std::move(backend);
@@ -180,28 +192,27 @@ class Solver::Impl {
 
   /// Returns nothing if the solve must be set up again, on another device or without presolve.
   std::optional<Solution> iterate(Budget& budget) {
+    const kernels::GpuScope scope = device_.enter();
     Run run(formulation_, *backend_, options_, budget);
     if (checkpoint_) {
       run.resume(*std::exchange(checkpoint_, std::nullopt));
     } else {
-      run.start_at(std::exchange(start_, {}), steps_);
+      run.start_at(start_, steps_);
     }
-    start_ = {};
-    std::optional<Solution> solution = run.finish(steps_until_gpu());
-    if (!solution && !run.presolve_failed() && !kernels::probe_cuda().usable) {
-      gpu_ruled_out_ = true;
-      solution = run.finish(steps_until_gpu());
-    }
+    const auto finish = [&] { return run.finish(device_.steps_until_gpu(formulation_.working())); };
+    std::optional<Solution> solution = finish();
+    if (!solution && !run.presolve_failed() && !device_.has_gpu()) solution = finish();
     steps_ = run.steps();
     seconds_.iterate += run.seconds();
     if (solution) return solution;
 
-    start_ = run.best_point();
     if (run.presolve_failed()) {
+      start_ = run.best_point();
       say(Severity::note, "The reduced problem's answer does not carry over; continuing without presolve");
       formulation_.presolved.reset();
     } else {
       checkpoint_ = run.checkpoint();
+      start_ = {checkpoint_->primal, checkpoint_->dual};
     }
     backend_.reset();
     return std::nullopt;
@@ -217,10 +228,9 @@ class Solver::Impl {
   Convexity convexity_ = Convexity::exact;
   double reserved_seconds_ = 0;
   bool presolve_tried_ = false;
-  Device device_ = Device::cpu;
-  bool gpu_ruled_out_ = false;
-  std::unique_ptr<Backend> backend_;
-  Point start_;  ///< empty unless the next solve has been given a start
+  DeviceChoice device_{options_};
+  PlacedBackend backend_;
+  Point start_;  ///< the last solve's point or a given one; empty for the origin
   std::optional<Checkpoint> checkpoint_;
   std::int64_t steps_ = 0;
   Seconds seconds_;
@@ -237,6 +247,15 @@ void Solver::warm_start(std::span<const double> primal, std::span<const double> 
   impl_->warm_start(primal, dual);
 }
 void Solver::resume(Checkpoint checkpoint) { impl_->resume(std::move(checkpoint)); }
+void Solver::update_objective(std::span<const double> objective) { impl_->update_objective(objective); }
+void Solver::update_variable_bounds(std::span<const double> lower, std::span<const double> upper) {
+  impl_->update_bounds("variable", &Problem::variables, lower, upper);
+}
+void Solver::update_row_bounds(std::span<const double> lower, std::span<const double> upper) {
+  impl_->update_bounds("row", &Problem::rows, lower, upper);
+}
+void Solver::set_options(Options options) { impl_->set_options(std::move(options)); }
+const Options& Solver::options() const { return impl_->options(); }
 const Problem& Solver::problem() const { return impl_->problem(); }
 
 const char* version() { return HALCONE_VERSION; }

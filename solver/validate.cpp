@@ -43,20 +43,29 @@ void validate_domain(const char* entry, const Domain& domain) {
   if (domain.lower.size() != domain.upper.size()) {
     refuse("there are {} lower and {} upper {} bounds", domain.lower.size(), domain.upper.size(), entry);
   }
-  for (std::int32_t i = 0; i < domain.size(); ++i) {
-    if (!(domain.lower[i] < infinity)) refuse("the lower bound of {} {} is {}", entry, i, domain.lower[i]);
-    if (!(domain.upper[i] > -infinity)) refuse("the upper bound of {} {} is {}", entry, i, domain.upper[i]);
-  }
   kernels::validate_cones(domain.cones, domain.power_weights, domain.size());
-  for (const Cone& cone : domain.cones) {
-    for (std::int32_t i = cone.start; i < cone.start + cone.size; ++i) {
-      if (std::isinf(domain.lower[i]) || domain.upper[i] != infinity) {
-        refuse(
-            "{} {} is in a cone, so its lower bound (the cone's apex) must be finite and its upper infinite",
-            entry, i);
-      }
-    }
+  validate_bounds(entry, domain, domain.lower, domain.upper);
+}
+
+void validate_costs(std::span<const double> costs, std::int32_t columns) {
+  require_size("the objective", costs.size(), columns);
+  for (std::int32_t j = 0; j < columns; ++j) {
+    if (!std::isfinite(costs[j])) refuse("the cost of variable {} is {}", j, costs[j]);
   }
+}
+
+/// Squares of larger coefficients overflow in the solver's norms. Returns the index of the first, or −1.
+std::int64_t find_huge(std::span<const double> values) {
+  const auto huge = std::find_if(values.begin(), values.end(), [](double v) { return std::fabs(v) > 1e150; });
+  return huge == values.end() ? -1 : huge - values.begin();
+}
+
+void validate_magnitudes(const char* name, const SparseMatrix& matrix) {
+  const std::int64_t k = find_huge(matrix.values);
+  if (k < 0) return;
+  const auto& starts = matrix.column_starts;
+  refuse("entry ({}, {}) of {} is too large: {} is not within ±1e150", matrix.row_indices[k],
+         std::upper_bound(starts.begin(), starts.end(), k) - starts.begin() - 1, name, matrix.values[k]);
 }
 
 void validate_names(const char* what, const Names& names, std::size_t expected) {
@@ -101,11 +110,7 @@ void validate_structure(const Problem& problem) {
   validate_matrix("the constraint matrix", problem.constraints, problem.rows.size(), columns);
   validate_names("the list of row names", problem.row_names, problem.rows.size());
   validate_names("the list of column names", problem.column_names, columns);
-  require_size("the objective", problem.objective.size(), columns);
-  for (std::int32_t j = 0; j < columns; ++j) {
-    if (!std::isfinite(problem.objective[j]))
-      refuse("the cost of variable {} is {}", j, problem.objective[j]);
-  }
+  validate_costs(problem.objective, columns);
   if (!std::isfinite(problem.objective_constant))
     refuse("the objective's constant is {}", problem.objective_constant);
   for (std::int32_t before = -1; const std::int32_t j : problem.integers) {
@@ -118,12 +123,35 @@ void validate_structure(const Problem& problem) {
 }
 
 void validate_magnitudes(const Problem& problem) {
-  constexpr double most = 1e150;
-  for (const auto* values : {&problem.objective, &problem.constraints.values, &problem.quadratic.values}) {
-    const auto huge =
-        std::find_if(values->begin(), values->end(), [](double v) { return std::fabs(v) > most; });
-    if (huge != values->end())
-      refuse("the coefficient {} is too large: costs and matrix entries must be within ±1e150", *huge);
+  validate_objective(problem.objective, problem.variables.size());
+  validate_magnitudes("the constraint matrix", problem.constraints);
+  validate_magnitudes("Q", problem.quadratic);
+}
+
+void validate_objective(std::span<const double> costs, std::int32_t columns) {
+  validate_costs(costs, columns);
+  if (const std::int64_t j = find_huge(costs); j >= 0)
+    refuse("the cost of variable {} is too large: {} is not within ±1e150", j, costs[j]);
+}
+
+void validate_bounds(const char* entry, const Domain& domain, std::span<const double> lower,
+                     std::span<const double> upper) {
+  if (std::ssize(lower) != domain.size() || std::ssize(upper) != domain.size()) {
+    refuse("there are {} lower and {} upper {} bounds, but should be {} of each", lower.size(), upper.size(),
+           entry, domain.size());
+  }
+  for (std::int32_t i = 0; i < domain.size(); ++i) {
+    if (!(lower[i] < infinity)) refuse("the lower bound of {} {} is {}", entry, i, lower[i]);
+    if (!(upper[i] > -infinity)) refuse("the upper bound of {} {} is {}", entry, i, upper[i]);
+  }
+  for (const Cone& cone : domain.cones) {
+    for (std::int32_t i = cone.start; i < cone.start + cone.size; ++i) {
+      if (std::isinf(lower[i]) || upper[i] != infinity) {
+        refuse(
+            "{} {} is in a cone, so its lower bound (the cone's apex) must be finite and its upper infinite",
+            entry, i);
+      }
+    }
   }
 }
 
@@ -142,6 +170,7 @@ void validate(const Options& options) {
   if (options.iteration_limit < 0) refuse("the iteration limit cannot be {}", options.iteration_limit);
   if (!(options.checkpoint_interval >= 0))
     refuse("the checkpoint interval cannot be {}", options.checkpoint_interval);
+  if (options.gpu < -1) refuse("the GPU's ordinal cannot be {}", options.gpu);
   constexpr int most_threads = 1024;
   if (options.threads < 0 || options.threads > most_threads) {
     refuse("the number of threads must be from 0 to {}, not {}", most_threads, options.threads);

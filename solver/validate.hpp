@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
 #include <halcone/options.hpp>
 #include <halcone/problem.hpp>
@@ -19,6 +20,11 @@ Convexity validate_convexity(const Problem& problem);
 
 /// A problem may be valid and still have coefficients whose squares overflow in the solver's norms.
 void validate_magnitudes(const Problem& problem);
+
+/// New data for a valid problem. `entry` is "variable" or "row".
+void validate_objective(std::span<const double> costs, std::int32_t columns);
+void validate_bounds(const char* entry, const Domain& domain, std::span<const double> lower,
+                     std::span<const double> upper);
 
 void validate(const Options& options);
 

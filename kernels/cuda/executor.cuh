@@ -46,7 +46,7 @@ class CudaExecutor : public Queue {
     std::optional<ResidentPlan> resident;
   };
 
-  explicit CudaExecutor(ProductPath path) : path_(path) {
+  explicit CudaExecutor(ProductPath path, cudaStream_t borrowed = nullptr) : Queue(borrowed), path_(path) {
     cudaFuncAttributes compiled{};
     check(cudaFuncGetAttributes(&compiled, stand_in_kernel), "loading its kernels");
     has_hopper_launches_ = compiled.ptxVersion >= 90;

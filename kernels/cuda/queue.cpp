@@ -2,15 +2,22 @@
 
 namespace halcone::kernels {
 
-Queue::Queue() {
+Queue::Queue(cudaStream_t borrowed) {
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
-  stream_.reset(stream);
+  own_stream_.reset(stream);
   cusparse_ = start_cusparse(stream);
   cublasHandle_t cublas = nullptr;
   check(CUBLAS(cublasCreate)(&cublas), "starting");
   cublas_.reset(cublas);
-  check(CUBLAS(cublasSetStream)(cublas, stream), "starting");
+  use(borrowed ? borrowed : stream);
+}
+
+void Queue::use(cudaStream_t stream) {
+  if (stream == stream_) return;
+  stream_ = stream;
+  check(CUSPARSE(cusparseSetStream)(cusparse(), stream), "choosing a stream");
+  check(CUBLAS(cublasSetStream)(cublas_.get(), stream), "choosing a stream");
 }
 
 double Queue::dot(std::int32_t size, const double* a, const double* b) const {
@@ -25,6 +32,9 @@ void Queue::axpy(std::int32_t size, double factor, const double* x, double* y) c
 
 void Queue::prepare(std::int64_t key, const std::function<void()>& work) {
   if (!capturing_ || graphs_.contains(key)) return;
+  // A borrowed stream may be the legacy one, which cannot be captured, or take other threads' work meanwhile.
+  cudaStream_t usual = stream();
+  use(own_stream_.get());
   check(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeRelaxed), "capturing a graph");
   // Any thread that waits for the whole device, as destroying a cuBLAS handle does, spoils the capture.
   // Nothing has run by then, so `replay` just queues the work directly, where a real fault will show again.
@@ -37,6 +47,7 @@ void Queue::prepare(std::int64_t key, const std::function<void()>& work) {
   cudaGraph_t captured = nullptr;
   const cudaError_t ending = cudaStreamEndCapture(stream(), &captured);
   const Owner<cudaGraph_t> graph(captured);
+  use(usual);
   if (!whole || ending != cudaSuccess) {
     cudaGetLastError();
     return;

@@ -10,9 +10,11 @@ namespace halcone::kernels {
 
 class Queue {
  public:
-  Queue();
+  /// Work goes to `borrowed`, which must outlive the queue, or if that is null to a stream of the queue's
+  /// own.
+  explicit Queue(cudaStream_t borrowed = nullptr);
 
-  cudaStream_t stream() const { return stream_.get(); }
+  cudaStream_t stream() const { return stream_; }
   cusparseHandle_t cusparse() const { return cusparse_.get(); }
 
   void wait() const { check(cudaStreamSynchronize(stream()), "running its kernels"); }
@@ -45,7 +47,10 @@ class Queue {
   template <class Handle>
   using Owner = std::unique_ptr<std::remove_pointer_t<Handle>, Destroy>;
 
-  Owner<cudaStream_t> stream_;
+  void use(cudaStream_t stream);
+
+  Owner<cudaStream_t> own_stream_;
+  cudaStream_t stream_ = nullptr;
   CusparseOwner<cusparseHandle_t> cusparse_;
   Owner<cublasHandle_t> cublas_;
   std::map<std::int64_t, Owner<cudaGraphExec_t>> graphs_;

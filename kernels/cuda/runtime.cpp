@@ -5,6 +5,8 @@
 #include <halcone/error.hpp>
 #include <halcone/kernels/cuda.hpp>
 
+#include "kernels/gpu_scope.hpp"
+
 namespace halcone::kernels {
 
 void check(cudaError_t status, const char* what) {
@@ -35,6 +37,32 @@ CudaProbe probe_cuda() {
   if (status == cudaSuccess) return {true, properties.name};
   cudaGetLastError();
   return {false, fmt::format("no usable GPU ({})", cudaGetErrorString(status))};
+}
+
+int count_gpus() noexcept {
+  int count = 0;
+  if (cudaGetDeviceCount(&count) == cudaSuccess) return count;
+  cudaGetLastError();
+  return 0;
+}
+
+int current_gpu() noexcept {
+  int ordinal = 0;
+  if (cudaGetDevice(&ordinal) == cudaSuccess) return ordinal;
+  cudaGetLastError();
+  return -1;
+}
+
+GpuScope::GpuScope(int ordinal) {
+  if (ordinal < 0) return;
+  const int current = current_gpu();
+  if (current == ordinal) return;
+  check(cudaSetDevice(ordinal), "choosing a GPU");
+  former_ = current;
+}
+
+GpuScope::~GpuScope() {
+  if (former_ >= 0) cudaSetDevice(former_);
 }
 
 }  // namespace halcone::kernels

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include <halcone/kernels/cuda.hpp>
 #include <halcone/problem.hpp>
 
 #include "kernels/sparse/product_path.hpp"
@@ -133,6 +134,7 @@ class Backend {
 std::unique_ptr<Backend> make_cpu_backend(const Problem& problem, int threads,
                                           Deadline deadline = Deadline::max());
 std::unique_ptr<Backend> make_cuda_backend(const Problem& problem,
-                                           kernels::ProductPath path = kernels::ProductPath::automatic);
+                                           kernels::ProductPath path = kernels::ProductPath::automatic,
+                                           kernels::Stream stream = nullptr);
 
 }  // namespace halcone

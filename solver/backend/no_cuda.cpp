@@ -5,7 +5,8 @@
 
 namespace halcone {
 
-std::unique_ptr<Backend> make_cuda_backend(const Problem& /*problem*/, kernels::ProductPath /*path*/) {
+std::unique_ptr<Backend> make_cuda_backend(const Problem& /*problem*/, kernels::ProductPath /*path*/,
+                                           kernels::Stream /*stream*/) {
   throw DeviceError(kernels::probe_cuda().description);
 }
 

@@ -4,6 +4,7 @@
 
 namespace halcone {
 
-std::unique_ptr<Backend> make_cuda_engine(const Problem& problem, kernels::ProductPath path);
+std::unique_ptr<Backend> make_cuda_engine(const Problem& problem, kernels::ProductPath path,
+                                          kernels::Stream stream);
 
 }  // namespace halcone

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include <halcone/checkpoint.hpp>
+#include <halcone/kernels/cuda.hpp>
 #include <halcone/solution.hpp>
 
 namespace halcone {
@@ -44,6 +45,15 @@ struct Options {
   std::int64_t iteration_limit = std::numeric_limits<std::int64_t>::max();
 
   Device device = Device::automatic;
+
+  /// The CUDA ordinal of the GPU to use. With −1 it is the current GPU of the thread that first needs one. A
+  /// call leaves its thread's current GPU as it found it.
+  int gpu = -1;
+
+  /// A cudaStream_t of that GPU for the solver's kernels, which must outlive the solver. Null makes a stream
+  /// of the solver's own; the default stream is cudaStreamLegacy.
+  kernels::Stream stream = nullptr;
+
   int threads = 0;  ///< CPU threads; 0 uses every core. The answer does not depend on it.
   bool presolve = true;
 

@@ -10,7 +10,8 @@
 
 namespace halcone {
 
-/// Solves one problem. It never prints or exits, and solvers share no state, so each thread may have its own.
+/// Solves one problem, again and again as its data change. It never prints or exits, and solvers share no
+/// state, so each thread may have its own. One may pass from thread to thread, between calls.
 class Solver {
  public:
   /// Throws InvalidInput if the problem or the options are not valid. Move the problem in to save a copy.
@@ -29,6 +30,19 @@ class Solver {
   /// The next solve continues from `checkpoint`. Throws InvalidInput if it belongs to another problem.
   void resume(Checkpoint checkpoint);
 
+  /// After an update the next solve starts from the last one's point, and meets the tolerances on the problem
+  /// as it now is. An update that throws InvalidInput changes nothing.
+  void update_objective(std::span<const double> objective);
+
+  /// Either vector may be empty, which leaves those bounds as they are. In a cone, `lower` is the apex and
+  /// `upper` is +∞. Row bounds are also the right-hand sides.
+  void update_variable_bounds(std::span<const double> lower, std::span<const double> upper);
+  void update_row_bounds(std::span<const double> lower, std::span<const double> upper);
+
+  /// A change of device, GPU, stream, CPU threads or presolve has the next solve set up again.
+  void set_options(Options options);
+
+  const Options& options() const;
   const Problem& problem() const;
 
  private:

@@ -5,6 +5,8 @@
 
 #include <halcone/solution.hpp>
 
+#include "solver/residuals.hpp"
+
 namespace halcone {
 
 /// Predicts the original problem's figures from the iteration's own, which presolve and rounding make differ,
@@ -15,7 +17,7 @@ struct Calibration {
   double gap = 1;
   double caution = 1;
 
-  Figures predict(Figures figures) const {
+  HALCONE_HOST_DEVICE Figures predict(Figures figures) const {
     figures.primal_residual *= primal * caution;
     figures.dual_residual *= dual * caution;
     figures.gap *= gap * caution;
@@ -23,9 +25,9 @@ struct Calibration {
   }
 
   /// From a point that was rejected.
-  void learn(const Figures& own, const Figures& original) {
+  HALCONE_HOST_DEVICE void learn(const Figures& own, const Figures& original) {
     const auto ratio = [](double from, double to) {
-      return std::isnormal(to / from) ? std::clamp(to / from, 1e-6, 1e3) : 1;
+      return is_normal(to / from) ? std::clamp(to / from, 1e-6, 1e3) : 1;
     };
     primal = ratio(own.primal_residual, original.primal_residual);
     dual = ratio(own.dual_residual, original.dual_residual);

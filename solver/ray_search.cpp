@@ -20,7 +20,10 @@ std::vector<double> without_noise(const Ranks& ranks, std::vector<double> ray,
   return ray;
 }
 
-void try_on_host(Status claim, const Formulation& formulation, Backend& backend, RaySearch& search) {
+}  // namespace
+
+void try_on_host(Status claim, const Formulation& formulation, const Point& candidate, const Point& scales,
+                 RaySearch& search) {
   const bool primal = claim == Status::dual_infeasible;
   const auto test = primal ? test_primal_ray : test_dual_ray;
   const auto side = primal ? &Point::primal : &Point::dual;
@@ -28,8 +31,6 @@ void try_on_host(Status claim, const Formulation& formulation, Backend& backend,
     return DomainView(primal ? problem.variables : problem.rows, formulation.threads)
         .project(primal ? Set::directions : Set::multipliers, std::move(ray));
   };
-  const Point scales = backend.download(Stored::scales);
-  const Point candidate = backend.download(Stored::ray);
 
   // A problem within 1e-8 of having a ray would pass `verify`. A true ray soon sharpens past that.
   const RayTest strict{1e-9, formulation.threads};
@@ -57,17 +58,17 @@ void try_on_host(Status claim, const Formulation& formulation, Backend& backend,
   }
 }
 
-bool promising(const RayTotals& ray) { return ray.improves() && ray.outweighs_violation(); }
-
-}  // namespace
-
 RaySearch search_for_ray(const Formulation& formulation, Backend& backend) {
   RaySearch search;
+  const auto try_claim = [&](Status claim) {
+    const Point scales = backend.download(Stored::scales);
+    try_on_host(claim, formulation, backend.download(Stored::ray), scales, search);
+  };
   for (const RayCandidate candidate : {RayCandidate::step, RayCandidate::drift, RayCandidate::point}) {
     const RayMeasure measure = backend.try_ray(candidate);
-    if (promising(measure.dual)) try_on_host(Status::primal_infeasible, formulation, backend, search);
+    if (measure.dual.promising()) try_claim(Status::primal_infeasible);
     if (search.certificate) break;
-    if (promising(measure.primal)) try_on_host(Status::dual_infeasible, formulation, backend, search);
+    if (measure.primal.promising()) try_claim(Status::dual_infeasible);
     if (search.certificate) break;
   }
   return search;

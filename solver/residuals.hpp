@@ -15,6 +15,11 @@ namespace halcone {
 HALCONE_HOST_DEVICE inline double larger(double a, double b) { return a > b ? a : b; }
 HALCONE_HOST_DEVICE inline double smaller(double a, double b) { return a < b ? a : b; }
 
+/// As std::isnormal, which a GPU lacks.
+HALCONE_HOST_DEVICE inline bool is_normal(double value) {
+  return std::fabs(value) >= 0x1p-1022 && std::fabs(value) < infinity;
+}
+
 struct Interval {
   double lower;
   double upper;
@@ -63,7 +68,7 @@ struct NormTotals {
     squares += other.squares;
     largest = larger(largest, other.largest);
   }
-  double operator[](Norm norm) const {
+  HALCONE_HOST_DEVICE double operator[](Norm norm) const {
     return norm == Norm::l2 || std::isnan(squares) ? std::sqrt(squares) : largest;
   }
 };
@@ -104,7 +109,7 @@ struct PointTotals {
   }
 
   /// `sign` is −1 if the problem that was minimised is the negative of the user's.
-  Figures figures(double sign, double constant, Norm norm) const {
+  HALCONE_HOST_DEVICE Figures figures(double sign, double constant, Norm norm) const {
     const double primal = sign * (linear + 0.5 * quadratic) + constant;
     const double dual = sign * (support - 0.5 * quadratic) + constant;
     // A norm that has overflowed must not turn a residual into zero.
@@ -135,8 +140,11 @@ struct RayTotals {
     violation.merge(other.violation);
   }
 
-  bool improves() const { return value > tolerance * magnitudes; }
-  bool outweighs_violation() const { return violation[Norm::infinity] <= tolerance * value; }
+  HALCONE_HOST_DEVICE bool improves() const { return value > tolerance * magnitudes; }
+  HALCONE_HOST_DEVICE bool outweighs_violation() const {
+    return violation[Norm::infinity] <= tolerance * value;
+  }
+  HALCONE_HOST_DEVICE bool promising() const { return improves() && outweighs_violation(); }
 };
 
 inline double minimising_sign(const Problem& problem) { return problem.sense == Sense::maximize ? -1 : 1; }

@@ -33,17 +33,12 @@ void Run::start_at(const Point& point, std::int64_t steps_before) {
 }
 
 std::optional<Solution> Run::finish(std::int64_t pause_at) {
-  constexpr int most_rejections = 100;
   double last_checkpoint = budget_.seconds();
   while (true) {
     if (const std::optional<Status> status = budget_.exhausted()) return stop(*status);
     if (steps() >= pause_at || presolve_failed()) return std::nullopt;
     const Check check = advance(iteration_, budget_.steps_allowed());
-    const double excess = tolerances_.excess(check.figures);
-    if (excess < state_.best_excess) {
-      state_.best_excess = excess;
-      backend_.keep_as_best();
-    }
+    if (state_.sets_record(check.figures, tolerances_)) backend_.keep_as_best();
 
     std::optional<Solution> answer = try_point(check.figures);
     if (!answer && !std::isfinite(check.error)) {
@@ -55,7 +50,7 @@ std::optional<Solution> Run::finish(std::int64_t pause_at) {
     if (!answer) answer = try_polishing(check);
     if (answer) return answer;
 
-    if (state_.rejections >= most_rejections) return stop(Status::numerical_error);
+    if (state_.hopeless()) return stop(Status::numerical_error);
     if (formulation_.ranks().any(budget_.seconds() - last_checkpoint >= options_.checkpoint_interval)) {
       save_checkpoint();
       last_checkpoint = budget_.seconds();
@@ -80,22 +75,17 @@ void Run::report(const Check& check, bool restarted) {
 }
 
 std::optional<Solution> Run::try_point(const Figures& figures) {
-  if (tolerances_.excess(state_.calibration.predict(figures)) > 1) return std::nullopt;
+  if (!state_.worth_verifying(figures, tolerances_)) return std::nullopt;
   Solution solution =
       judge(formulation_.original_part(), formulation_.to_original(backend_.download(Stored::latest)),
             options_, Status::numerical_error);
   if (solution.status == Status::optimal) return solution;
-  state_.calibration.learn(figures, solution);
-  if (tolerances_.excess(figures) <= 1) ++state_.rejections;
+  state_.note_rejection(figures, solution, tolerances_);
   return std::nullopt;
 }
 
 std::optional<Solution> Run::try_rays() {
-  // A search costs about ten steps, so searches thin out. One is lost at worst by this factor.
-  constexpr double spacing = 1.1;
-  const double done = iteration_.state.total_steps;
-  if (done < state_.next_ray_search) return std::nullopt;
-  state_.next_ray_search = done + std::clamp(done * (spacing - 1), std::min(done, 512.0), 4096.0);
+  if (!state_.starts_ray_search(iteration_.state.total_steps)) return std::nullopt;
   RaySearch search = search_for_ray(formulation_, backend_);
   if (search.lost_in_postsolve) ++state_.rejections;
   return std::move(search.certificate);

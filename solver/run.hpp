@@ -5,10 +5,9 @@
 #include <optional>
 
 #include "solver/budget.hpp"
-#include "solver/calibration.hpp"
 #include "solver/formulation.hpp"
 #include "solver/iteration.hpp"
-#include "solver/tolerances.hpp"
+#include "solver/run_state.hpp"
 
 namespace halcone {
 
@@ -44,16 +43,6 @@ class Run {
   }
 
  private:
-  /// Only doubles, as in IterationState.
-  struct State {
-    double other_steps = 0;  ///< taken before this run, or in polishing
-    double best_excess = infinity;
-    Calibration calibration;
-    double rejections = 0;
-    double next_ray_search = 32;
-    double next_polish = 256;
-  };
-
   Check advance(Iteration& iteration, std::int64_t most_steps);
   void report(const Check& check, bool restarted);
   std::optional<Solution> try_point(const Figures& figures);
@@ -70,7 +59,7 @@ class Run {
   Budget& budget_;
   Tolerances tolerances_;
   Iteration iteration_;
-  State state_;
+  RunState state_;
   Clock::time_point started_ = Clock::now();
   Clock::time_point last_check_ = started_;
   std::optional<std::uint64_t> original_fingerprint_;

@@ -6,7 +6,7 @@
 namespace halcone {
 namespace {
 
-/// Raise this whenever IterationState, Run::State or a back end's saved vectors change their meaning. Older
+/// Raise this whenever IterationState, RunState or a back end's saved vectors change their meaning. Older
 /// checkpoints then continue from their point.
 constexpr double state_version = 1;
 
@@ -59,7 +59,7 @@ Checkpoint Run::checkpoint() {
 void Run::resume(const Checkpoint& checkpoint) {
   const NamedVectors& stored = checkpoint.state;
   const auto iteration = unflatten<IterationState>(stored, "iteration");
-  const auto run = unflatten<State>(stored, "run");
+  const auto run = unflatten<RunState>(stored, "run");
   const auto tolerances = unflatten<Tolerances>(stored, "tolerances");
   const bool fits =
       iteration && run && tolerances && stored.contains("label") && stored.at("label") == state_label();

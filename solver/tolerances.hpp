@@ -18,7 +18,7 @@ struct Tolerances {
   }
 
   /// The largest ratio of a figure to its tolerance, so at most 1 passes. A NaN gives infinity.
-  double excess(const Figures& figures) const {
+  HALCONE_HOST_DEVICE double excess(const Figures& figures) const {
     if (std::isnan(figures.primal_residual + figures.dual_residual + figures.gap)) return infinity;
     return larger(larger(figures.primal_residual, figures.dual_residual) / feasibility, figures.gap / gap);
   }

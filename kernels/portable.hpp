@@ -6,3 +6,9 @@
 #else
 #define HALCONE_HOST_DEVICE
 #endif
+
+/// Marks code that tells an executor what to do. That runs on the host, except in the kernel that solves a
+/// batch, whose source file defines this first.
+#ifndef HALCONE_CONTROL
+#define HALCONE_CONTROL
+#endif

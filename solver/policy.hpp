@@ -12,14 +12,14 @@ namespace halcone {
 
 /// The square of the distance between a point and its image, in the norm in which a step is non-expansive.
 /// Negative only if the steps are too long.
-inline double squared_fixed_point_error(const Motion& motion, const Steps& steps) {
+HALCONE_HOST_DEVICE inline double squared_fixed_point_error(const Motion& motion, const Steps& steps) {
   const double of_quadratic = steps.quadratic > 0 ? motion.step.quadratic / steps.quadratic : 0;
   return motion.step.primal / steps.primal + motion.step.dual / steps.dual + of_quadratic +
          2 * motion.coupling;
 }
 
 /// The longest steps that are safe, times `share`, in the proportion that the primal weight sets.
-inline Steps steps_for(const ScaledNorms& norms, double weight, double share) {
+HALCONE_HOST_DEVICE inline Steps steps_for(const ScaledNorms& norms, double weight, double share) {
   const double size = share / norms.matrix;
   return {size / weight, size * weight, size * weight * norms.quadratic};
 }
@@ -32,7 +32,7 @@ struct Epoch {
 
 inline constexpr double sufficient_decay = 0.2;
 
-inline bool should_restart(const Epoch& epoch, double error, double total_steps) {
+HALCONE_HOST_DEVICE inline bool should_restart(const Epoch& epoch, double error, double total_steps) {
   constexpr double necessary_decay = 0.5;
   constexpr double longest_share = 0.2;
   return error <= sufficient_decay * epoch.first_error ||
@@ -41,14 +41,14 @@ inline bool should_restart(const Epoch& epoch, double error, double total_steps)
 }
 
 /// The dual length over the primal one, where Q's multiplier counts among the duals.
-inline double dual_over_primal(const Lengths& squares, const ScaledNorms& norms) {
+HALCONE_HOST_DEVICE inline double dual_over_primal(const Lengths& squares, const ScaledNorms& norms) {
   const double of_quadratic = norms.quadratic > 0 ? std::fabs(squares.quadratic) / norms.quadratic : 0;
   return std::sqrt((squares.dual + of_quadratic) / squares.primal);
 }
 
 /// The primal weight, which is the ratio of the dual step to the primal, follows the ratio of the distances
 /// moved.
-inline double next_weight(double weight, const Motion& motion, const ScaledNorms& norms) {
+HALCONE_HOST_DEVICE inline double next_weight(double weight, const Motion& motion, const ScaledNorms& norms) {
   // A side that has stopped must not drive the weight by its rounding errors.
   constexpr double rounding = 1e-28;
   // A side that is drifting moves in proportion to its own step, which would feed back without a limit.
@@ -63,14 +63,16 @@ inline double next_weight(double weight, const Motion& motion, const ScaledNorms
 
 /// A larger weight trades dual residual for primal. Where the optimum is far off or not attained, following
 /// the drift goes on making that trade against the figure that is already the worst.
-inline bool would_worsen(double weight_change, const Epoch& epoch, double error, const Figures& figures) {
+HALCONE_HOST_DEVICE inline bool would_worsen(double weight_change, const Epoch& epoch, double error,
+                                             const Figures& figures) {
   const bool stalled = epoch.steps >= 512 && error > sufficient_decay * epoch.first_error;
   const double worsened = weight_change < 1 ? figures.primal_residual : figures.dual_residual;
   return stalled && worsened >= std::max({figures.primal_residual, figures.dual_residual, figures.gap});
 }
 
 /// Counts the epochs that have multiplied the size of the point, since one last reduced the error.
-inline double next_runaway(double runaway, const Epoch& epoch, double error, const Motion& motion) {
+HALCONE_HOST_DEVICE inline double next_runaway(double runaway, const Epoch& epoch, double error,
+                                               const Motion& motion) {
   if (error < 0.8 * epoch.first_error) return 0;
   const bool multiplied =
       motion.drift.primal > 0.25 * motion.size.primal || motion.drift.dual > 0.25 * motion.size.dual;
@@ -80,17 +82,17 @@ inline double next_runaway(double runaway, const Epoch& epoch, double error, con
 /// On an infeasible problem, steps that follow the drift grow without end, and the iterates never settle on a
 /// ray. So once they have run away, the steps change only rarely: enough to reach a solution that is merely
 /// far off.
-inline bool should_hold_steps(double runaway, double total_steps, double last_adapted) {
+HALCONE_HOST_DEVICE inline bool should_hold_steps(double runaway, double total_steps, double last_adapted) {
   return runaway >= 4 && total_steps < 4 * last_adapted;
 }
 
 /// New scales cost a few steps, or a few dozen if the norm must be estimated again.
-inline bool should_adapt_scales(double steps_since_last, const ScaledNorms& norms) {
+HALCONE_HOST_DEVICE inline bool should_adapt_scales(double steps_since_last, const ScaledNorms& norms) {
   return steps_since_last >= (norms.matrix < 1 ? 256 : 32);
 }
 
 /// Steps between checks. A check costs several steps, and a restart can only come at one.
-inline int steps_per_check(double total_steps) {
+HALCONE_HOST_DEVICE inline int steps_per_check(double total_steps) {
   if (total_steps == 0) return 1;  // shows how long a step takes, and whether a warm start is already optimal
   int count = 32;
   while (count < 256 && count * 16 <= total_steps) count *= 2;

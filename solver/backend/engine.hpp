@@ -4,17 +4,9 @@
 #include <utility>
 
 #include "solver/backend/backend.hpp"
-#include "solver/backend/measure.hpp"
-#include "solver/backend/scaling.hpp"
+#include "solver/backend/method.hpp"
 
 namespace halcone {
-
-template <class Executor>
-void restart_side(Executor& executor, Side<Executor>& side) {
-  const SideView z = side.view();
-  executor.for_each(side.size,
-                    [=] HALCONE_HOST_DEVICE(std::int64_t i) { z.state[i] = z.anchor[i] = z.next[i]; });
-}
 
 template <class Executor>
 class Engine final : public Backend {
@@ -26,27 +18,30 @@ class Engine final : public Backend {
         row_cones_(dual_cones(problem.rows.cones)),
         matrices_(executor_.make_matrix_pair(columns_as_rows(problem.constraints), variable_layout(),
                                              row_layout())),
-        variables_(executor_, matrices_.matrix, problem.variables, variable_layout()),
-        rows_(executor_, matrices_.transposed, problem.rows, row_layout()),
+        variables_(make_side(matrices_.matrix, problem.variables, variable_layout())),
+        rows_(make_side(matrices_.transposed, problem.rows, row_layout())),
         objective_(executor_, quadratic, variables_.size),
-        schedule_(executor_.template zeros<Schedule>(1)) {
+        scaler_{executor_,
+                variables_,
+                index_cones(executor_, variable_layout(), variables_.size),
+                rows_,
+                index_cones(executor_, row_layout(), rows_.size),
+                objective_} {
     aim_at(Goal::optimality);
   }
 
   bool choose_scales(Deadline deadline) override { return scaler_.equilibrate(deadline); }
 
   Lengths adapt_scales(const Lengths& drift, Deadline deadline) override {
-    scaler_.adapt(drift.quadratic, deadline);
-    gauge().scaled_drift(drift_);
-    executor_.wait();
-    return {(*drift_).primal, (*drift_).dual, drift.quadratic};
+    return method_.adapt_scales(drift, deadline);
   }
 
   const ScaledNorms& norms() const override { return scaler_.norms; }
 
   void prepare(int count) override {
     for (const bool opens_epoch : {false, true}) {
-      executor_.prepare(block_key(count, opens_epoch), [&] { queue_block(count, opens_epoch); });
+      const BlockShape block{count, opens_epoch};
+      executor_.prepare(key_of(block), [&] { queue_block(block); });
     }
   }
 
@@ -61,61 +56,41 @@ class Engine final : public Backend {
       for (double& cost : negated) cost = -cost;
       objective_.cost = {executor_, negated};
     }
-    for (Side<Executor>* side : sides()) {
-      const auto load = [&](const std::vector<double>& bounds) -> Compact<Executor> {
-        if (goal != Goal::dual_feasibility) return {executor_, bounds};
-        std::vector<double> homogeneous = bounds;
-        for (double& bound : homogeneous) bound = std::isinf(bound) ? bound : 0;
-        return {executor_, homogeneous};
-      };
-      side->lower = load(side->domain.lower);
-      side->upper = load(side->domain.upper);
-    }
+    const auto load = [&](const std::vector<double>& bounds) -> Compact<Executor> {
+      if (goal != Goal::dual_feasibility) return {executor_, bounds};
+      std::vector<double> homogeneous = bounds;
+      for (double& bound : homogeneous) bound = std::isinf(bound) ? bound : 0;
+      return {executor_, homogeneous};
+    };
+    variables_.lower = load(problem_.variables.lower);
+    variables_.upper = load(problem_.variables.upper);
+    rows_.lower = load(problem_.rows.lower);
+    rows_.upper = load(problem_.rows.upper);
   }
 
   void start_at(const Point& point) override {
     executor_.template assign<double>(variables_.next, point.primal);
     executor_.template assign<double>(rows_.next, point.dual);
-    start_at_latest();
+    method_.start_at_latest();
   }
 
-  void start_at_best() override {
-    for (Side<Executor>* side : sides()) copy_on(executor_, side->size, side->best.data(), side->next.data());
-    start_at_latest();
-  }
+  void start_at_best() override { method_.start_at_best(); }
 
   Measurement advance(const Steps& steps, std::int64_t epoch_steps, int count) override {
-    const bool opens_epoch = epoch_steps == 0 && count > 1;
-    fill_on(executor_, 1, schedule_.data(), Schedule{steps, static_cast<double>(epoch_steps)});
-    executor_.replay(block_key(count, opens_epoch), [&] { queue_block(count, opens_epoch); });
+    const auto block = BlockShape::of(epoch_steps, count);
+    method_.set_schedule(steps, epoch_steps);
+    executor_.replay(key_of(block), [&] { queue_block(block); });
     executor_.wait();
-    return {opens_epoch ? *first_motion_ : *last_motion_, *last_motion_, *point_};
+    return method_.measurement(block);
   }
 
-  void restart() override {
-    for (Side<Executor>* side : sides()) restart_side(executor_, *side);
-    if (objective_.coupled) objective_.coupled->restart(executor_, objective_.cost.view());
-  }
-
-  void keep_as_best() override {
-    for (Side<Executor>* side : sides()) copy_on(executor_, side->size, side->next.data(), side->best.data());
-  }
-
-  RayMeasure try_ray(RayCandidate candidate) override {
-    gauge().ray(candidate, ray_);
-    executor_.wait();
-    return *ray_;
-  }
+  void restart() override { method_.restart(); }
+  void keep_as_best() override { method_.keep_as_best(); }
+  RayMeasure try_ray(RayCandidate candidate) override { return method_.try_ray(candidate); }
 
   Point download(Stored which) override {
-    const auto of = [&](Side<Executor>& side) {
-      if (which == Stored::latest) return executor_.download(side.next);
-      if (which == Stored::best) return executor_.download(side.best);
-      if (which == Stored::ray) return executor_.download(side.change);
-      copy_on(executor_, side.size, side.scale.data(), side.work.data());
-      return executor_.download(side.work);
-    };
-    return {of(variables_), of(rows_)};
+    return {executor_.download(method_.stored(variables_, which)),
+            executor_.download(method_.stored(rows_, which))};
   }
 
   NamedVectors save() override {
@@ -152,9 +127,11 @@ class Engine final : public Backend {
   kernels::ConeLayout row_layout() const {
     return {row_cones_, &problem_.rows.power_weights, kernels::Axis::rows};
   }
-  std::array<Side<Executor>*, 2> sides() { return {&variables_, &rows_}; }
-  Gauge<Executor> gauge() { return {executor_, variables_, rows_, objective_}; }
-  static std::int64_t block_key(int count, bool opens_epoch) { return 2 * count + opens_epoch; }
+  Side<Executor> make_side(typename Executor::Matrix& matrix, const Domain& domain,
+                           kernels::ConeLayout layout) {
+    return {executor_, matrix, domain.size(), !domain.cones.empty(), executor_.make_projector(layout)};
+  }
+  static std::int64_t key_of(BlockShape block) { return 2 * block.count + block.opens_epoch; }
 
   template <class Visit>
   void for_each_lasting_array(const Visit& visit) {
@@ -179,49 +156,10 @@ class Engine final : public Backend {
     }
   }
 
-  void start_at_latest() {
-    if (auto& coupled = objective_.coupled) {
-      copy_on(executor_, variables_.size, variables_.next.data(), coupled->follower.next.data());
-      coupled->multiply(executor_, variables_.next.data(), coupled->gradient.next.data());
-    }
-    restart();
-  }
-
-  void queue_block(int count, bool opens_epoch) {
-    // A block then depends on nothing that a checkpoint lacks.
-    for (Side<Executor>* side : sides()) {
-      executor_.forget(side->matrix);
-      executor_.forget(side->projector);
-    }
-    if (opens_epoch) {
-      queue_steps(0, 1, true);
-      gauge().motion(first_motion_);
-    }
-    queue_steps(opens_epoch, count - 1 - opens_epoch, false);
-    queue_steps(count - 1, 1, true);
-    gauge().motion(last_motion_);
-    gauge().point(point_);
-  }
-
-  void queue_steps(int first_offset, int count, bool recording) {
-    if (objective_.curved) return queue_steps_with<true>(first_offset, count, recording);
-    queue_steps_with<false>(first_offset, count, recording);
-  }
-
-  template <bool Curved>
-  void queue_steps_with(int first_offset, int count, bool recording) {
-    PrimalStep<Curved> primal{{variables_.view(), schedule_.data(), recording},
-                              objective_.cost.view(),
-                              objective_.curvature.view()};
-    const DualStep dual{{rows_.view(), schedule_.data(), recording}};
-    if (!objective_.coupled) return executor_.alternate(matrices_, primal, dual, first_offset, count);
-
-    primal.cost = {objective_.coupled->full_cost.data()};
-    for (int offset = first_offset; offset < first_offset + count; ++offset) {
-      executor_.alternate(matrices_, primal, dual, offset, 1);
-      objective_.coupled->step(executor_, primal.state, objective_.cost.view(), schedule_.data(), offset,
-                               recording);
-    }
+  void queue_block(BlockShape block) {
+    method_.open_block(block);
+    method_.take_plain_steps(block);
+    method_.close_block(block);
   }
 
   const Problem& problem_;
@@ -230,12 +168,8 @@ class Engine final : public Backend {
   typename Executor::MatrixPair matrices_;  ///< Aᵀ and A
   Side<Executor> variables_, rows_;
   Objective<Executor> objective_;
-  Scaler<Executor> scaler_{executor_, variables_, rows_, objective_};
-  ArrayOn<Executor, Schedule> schedule_;
-  typename Executor::template Mailbox<Motion> first_motion_, last_motion_;
-  typename Executor::template Mailbox<Lengths> drift_;
-  typename Executor::template Mailbox<PointTotals> point_;
-  typename Executor::template Mailbox<RayMeasure> ray_;
+  Scaler<Executor> scaler_;
+  Method<Executor> method_{executor_, matrices_, scaler_};
 };
 
 }  // namespace halcone

@@ -4,11 +4,16 @@
 
 namespace halcone {
 
-double largest_tridiagonal_eigenvalue(std::span<const double> diagonal, std::span<const double> beside) {
+void LanczosMatrix::add_row(double beside, double diagonal) {
+  if (!diagonal_.empty()) beside_.push_back(beside);
+  diagonal_.push_back(diagonal);
+}
+
+double LanczosMatrix::largest_eigenvalue() const {
   using Map = Eigen::Map<const Eigen::VectorXd>;
   Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver;
-  solver.computeFromTridiagonal(Map(diagonal.data(), std::ssize(diagonal)),
-                                Map(beside.data(), std::ssize(beside)), Eigen::EigenvaluesOnly);
+  solver.computeFromTridiagonal(Map(diagonal_.data(), std::ssize(diagonal_)),
+                                Map(beside_.data(), std::ssize(beside_)), Eigen::EigenvaluesOnly);
   return solver.eigenvalues().maxCoeff();
 }
 

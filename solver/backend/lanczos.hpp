@@ -6,7 +6,6 @@
 #include <cmath>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <utility>
 #include <vector>
 
@@ -15,7 +14,23 @@
 
 namespace halcone {
 
-double largest_tridiagonal_eigenvalue(std::span<const double> diagonal, std::span<const double> beside);
+inline constexpr int most_lanczos_rounds = 500;
+
+/// The symmetric matrix that the method builds, a row each round.
+class LanczosMatrix {
+ public:
+  /// `beside` joins the new row to the last, if there is one.
+  void add_row(double beside, double diagonal);
+  double largest_eigenvalue() const;
+
+ private:
+  std::vector<double> diagonal_, beside_;
+};
+
+template <class Executor>
+LanczosMatrix start_lanczos_matrix(Executor& /*executor*/) {
+  return {};
+}
 
 /// A fixed, patternless value in (−½, ½) for each index.
 HALCONE_HOST_DEVICE inline double scattered_value(std::uint64_t index) {
@@ -26,12 +41,12 @@ HALCONE_HOST_DEVICE inline double scattered_value(std::uint64_t index) {
 }
 
 template <class Executor>
-void multiply_by(Executor& executor, std::int32_t size, double factor, double* values) {
+HALCONE_CONTROL void multiply_by(Executor& executor, std::int32_t size, double factor, double* values) {
   executor.for_each(size, [=] HALCONE_HOST_DEVICE(std::int64_t i) { values[i] *= factor; });
 }
 
 template <class Executor>
-void fill_scattered(Executor& executor, std::int32_t size, double* values) {
+HALCONE_CONTROL void fill_scattered(Executor& executor, std::int32_t size, double* values) {
   const std::int64_t first = ranks_of(executor).sum_before(size);
   executor.for_each(size,
                     [=] HALCONE_HOST_DEVICE(std::int64_t i) { values[i] = scattered_value(first + i); });
@@ -45,10 +60,9 @@ struct LanczosStop {
 /// `apply(from, to)` is the operator, and `scratch` three vectors of its size. Returns nothing if `deadline`
 /// passes first.
 template <class Executor, class Apply>
-std::optional<double> largest_eigenvalue(Executor& executor, std::int32_t size, const Apply& apply,
-                                         std::array<double*, 3> scratch, LanczosStop stop,
-                                         Deadline deadline) {
-  constexpr int most_rounds = 500;
+HALCONE_CONTROL std::optional<double> largest_eigenvalue(Executor& executor, std::int32_t size,
+                                                         const Apply& apply, std::array<double*, 3> scratch,
+                                                         LanczosStop stop, Deadline deadline) {
   constexpr int rounds_per_look = 5;
   if (ranks_of(executor).all(size == 0)) return 0;
   auto [previous, current, next] = scratch;
@@ -56,26 +70,25 @@ std::optional<double> largest_eigenvalue(Executor& executor, std::int32_t size, 
   fill_scattered(executor, size, current);
   double length = std::sqrt(executor.dot(size, current, current));
 
-  std::vector<double> diagonal;
-  std::vector<double> beside;
+  auto tridiagonal = start_lanczos_matrix(executor);
   double estimate = 0;
-  for (int round = 1; round <= most_rounds; ++round) {
-    if (ranks_of(executor).any(has_passed(deadline))) return std::nullopt;
+  for (int round = 1; round <= most_lanczos_rounds; ++round) {
+    if (out_of_time(executor, deadline)) return std::nullopt;
     multiply_by(executor, size, 1 / length, current);
     apply(current, next);
     executor.axpy(size, -length, previous, next);
-    diagonal.push_back(executor.dot(size, current, next));
-    executor.axpy(size, -diagonal.back(), current, next);
+    const double diagonal = executor.dot(size, current, next);
+    tridiagonal.add_row(length, diagonal);
+    executor.axpy(size, -diagonal, current, next);
     length = std::sqrt(executor.dot(size, next, next));
 
-    const bool exhausted = !(length > 1e-10 * std::fabs(diagonal.back()));
+    const bool exhausted = !(length > 1e-10 * std::fabs(diagonal));
     if (exhausted || round % rounds_per_look == 0) {
-      const double earlier = std::exchange(estimate, largest_tridiagonal_eigenvalue(diagonal, beside));
+      const double earlier = std::exchange(estimate, tridiagonal.largest_eigenvalue());
       const bool settled =
           round > rounds_per_look && estimate - earlier <= stop.accuracy * std::fabs(estimate);
       if (exhausted || settled || estimate > stop.ceiling) break;
     }
-    beside.push_back(length);
     previous = std::exchange(current, std::exchange(next, previous));
   }
   return estimate;

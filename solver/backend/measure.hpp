@@ -11,13 +11,13 @@ struct Gauge {
   template <class Totals>
   using Mailbox = typename Executor::template Mailbox<Totals>;
 
-  void multiply(Side<Executor>& side, const double* other, double* result) {
+  HALCONE_CONTROL void multiply(Side<Executor>& side, const double* other, double* result) {
     executor.template reduce_rows<kernels::Product>(side.matrix, other, result);
   }
 
-  std::int64_t entries() const { return std::int64_t{variables.size} + rows.size; }
+  HALCONE_CONTROL std::int64_t entries() const { return std::int64_t{variables.size} + rows.size; }
 
-  void motion(Mailbox<Motion>& result) {
+  HALCONE_CONTROL void motion(Mailbox<Motion>& result) {
     multiply(rows, variables.change.data(), rows.work.data());
     const SideView x = variables.view();
     const SideView y = rows.view();
@@ -44,7 +44,7 @@ struct Gauge {
   }
 
   /// The part of `motion` that a change of scales calls for again.
-  void scaled_drift(Mailbox<Lengths>& result) {
+  HALCONE_CONTROL void scaled_drift(Mailbox<Lengths>& result) {
     const SideView x = variables.view();
     const SideView y = rows.view();
     const std::int32_t columns = variables.size;
@@ -76,7 +76,7 @@ struct Gauge {
   /// By Moreau's identity, v − Π_K(v) = −Π_K*(−v). So each side's own cones measure how far the other side's
   /// product, `shortfall(i)` = −v, is from where it should be. Leaves Π_K*(−v) in the side's `work`.
   template <class Shortfall>
-  void project_shortfall(Side<Executor>& side, const Shortfall& shortfall) {
+  HALCONE_CONTROL void project_shortfall(Side<Executor>& side, const Shortfall& shortfall) {
     if (!side.cones_on_any_rank) return;
     double* work = side.work.data();
     executor.for_each(side.size, [=] HALCONE_HOST_DEVICE(std::int64_t i) {
@@ -110,7 +110,7 @@ struct Gauge {
     HALCONE_HOST_DEVICE double operator()(std::int32_t i) const { return factor * values[i]; }
   };
 
-  void point(Mailbox<PointTotals>& result) {
+  HALCONE_CONTROL void point(Mailbox<PointTotals>& result) {
     const SideView x = variables.view();
     const SideView y = rows.view();
     const std::int32_t columns = variables.size;
@@ -142,7 +142,7 @@ struct Gauge {
   }
 
   /// Leaves the candidate, moved into the set where rays lie, in the side's `change`.
-  void form_ray(Side<Executor>& side, RayCandidate candidate, bool primal) {
+  HALCONE_CONTROL void form_ray(Side<Executor>& side, RayCandidate candidate, bool primal) {
     const SideView z = side.view();
     executor.for_each(side.size, [=] HALCONE_HOST_DEVICE(std::int64_t index) {
       const auto i = static_cast<std::int32_t>(index);
@@ -156,7 +156,7 @@ struct Gauge {
   }
 
   /// The primal ray's violation leaves out the coupled part of Q, which the host's test adds.
-  void ray(RayCandidate candidate, Mailbox<RayMeasure>& result) {
+  HALCONE_CONTROL void ray(RayCandidate candidate, Mailbox<RayMeasure>& result) {
     const SideView x = variables.view();
     const SideView y = rows.view();
     const std::int32_t columns = variables.size;

@@ -35,50 +35,64 @@ struct TrackView {
   }
 };
 
+/// The multiplier's half of a step.
+struct QuadraticStep {
+  TrackView w, g;
+  kernels::CompactView cost;
+  double* full_cost;
+  const Schedule* schedule;
+  bool recording;
+
+  /// `reflected` is entry i of 2x⁺ − x, and `product` that of Q times it.
+  HALCONE_HOST_DEVICE void operator()(std::int64_t i, double reflected, double product, int offset) const {
+    const double weight = schedule->weight_after(offset);
+    w.step_towards(i, reflected, schedule->steps.quadratic, weight, recording);
+    g.step_towards(i, product, schedule->steps.quadratic, weight, recording);
+    full_cost[i] = cost(i) + g.point[i];
+  }
+};
+
 template <class Executor>
 struct Track {
-  Track(Executor& executor, std::int32_t size)
+  HALCONE_CONTROL Track(Executor& executor, std::int32_t size)
       : point(executor.template zeros<double>(size)),
         anchor(executor.template zeros<double>(size)),
         next(executor.template zeros<double>(size)),
         change(executor.template zeros<double>(size)) {}
 
-  TrackView view() { return {point.data(), anchor.data(), next.data(), change.data()}; }
+  HALCONE_CONTROL TrackView view() { return {point.data(), anchor.data(), next.data(), change.data()}; }
 
   ArrayOn<Executor> point, anchor, next, change;
 };
 
 template <class Executor>
 struct CoupledQuadratic {
-  CoupledQuadratic(Executor& executor, const SparseMatrix& quadratic, std::int32_t variables)
+  HALCONE_CONTROL CoupledQuadratic(Executor& executor, typename Executor::Matrix&& quadratic,
+                                   std::int32_t variables)
       : size(variables),
-        matrix(executor.make_matrix(columns_as_rows(quadratic))),
+        matrix(std::move(quadratic)),
         follower(executor, size),
         gradient(executor, size),
         product(executor.template zeros<double>(size)),
         full_cost(executor.template zeros<double>(size)) {}
 
-  void multiply(Executor& executor, const double* x, double* result) {
+  HALCONE_CONTROL void multiply(Executor& executor, const double* x, double* result) {
     executor.template reduce_rows<kernels::Product>(matrix, x, result);
   }
 
-  /// The multiplier's half of a step, given 2x⁺ − x.
-  void step(Executor& executor, const double* reflected, kernels::CompactView cost, const Schedule* schedule,
-            int offset, bool recording) {
-    multiply(executor, reflected, product.data());
-    const TrackView w = follower.view();
-    const TrackView g = gradient.view();
-    const double* target = product.data();
-    double* full = full_cost.data();
-    executor.for_each(size, [=] HALCONE_HOST_DEVICE(std::int64_t i) {
-      const double weight = schedule->weight_after(offset);
-      w.step_towards(i, reflected[i], schedule->steps.quadratic, weight, recording);
-      g.step_towards(i, target[i], schedule->steps.quadratic, weight, recording);
-      full[i] = cost(i) + g.point[i];
-    });
+  HALCONE_CONTROL QuadraticStep step(kernels::CompactView cost, const Schedule* schedule, bool recording) {
+    return {follower.view(), gradient.view(), cost, full_cost.data(), schedule, recording};
   }
 
-  void restart(Executor& executor, kernels::CompactView cost) {
+  HALCONE_CONTROL void take(Executor& executor, const QuadraticStep step, const double* reflected,
+                            int offset) {
+    multiply(executor, reflected, product.data());
+    const double* target = product.data();
+    executor.for_each(size,
+                      [=] HALCONE_HOST_DEVICE(std::int64_t i) { step(i, reflected[i], target[i], offset); });
+  }
+
+  HALCONE_CONTROL void restart(Executor& executor, kernels::CompactView cost) {
     const TrackView w = follower.view();
     const TrackView g = gradient.view();
     double* full = full_cost.data();
@@ -102,8 +116,12 @@ struct Objective {
   Objective(Executor& executor, const SplitQuadratic& quadratic, std::int32_t variables)
       : curved(!quadratic.separable.empty()), curvature(executor, quadratic.separable) {
     if (ranks_of(executor).any(quadratic.coupled.nonzeros() > 0))
-      coupled.emplace(executor, quadratic.coupled, variables);
+      coupled.emplace(executor, executor.make_matrix(columns_as_rows(quadratic.coupled)), variables);
   }
+
+  /// With vectors that someone else owns, and so far no coupled part.
+  HALCONE_CONTROL Objective(kernels::CompactView costs, bool has_curvature, kernels::CompactView curvatures)
+      : cost(costs), curved(has_curvature), curvature(curvatures) {}
 
   Compact<Executor> cost;
   bool curved;

@@ -19,17 +19,22 @@ namespace halcone {
 
 template <class Executor>
 struct Scaler {
-  Scaler(Executor& on, Side<Executor>& variables, Side<Executor>& constraints, Objective<Executor>& minimised)
-      : executor(on), columns(on, variables), rows(on, constraints), objective(minimised) {}
+  HALCONE_CONTROL Scaler(Executor& on, Side<Executor>& variables, ConeIndex<Executor>&& variable_cones,
+                         Side<Executor>& constraints, ConeIndex<Executor>&& row_cones,
+                         Objective<Executor>& minimised)
+      : executor(on),
+        columns(on, variables, std::move(variable_cones)),
+        rows(on, constraints, std::move(row_cones)),
+        objective(minimised) {}
 
   /// Returns false if `deadline` passes first.
-  bool equilibrate(Deadline deadline) {
+  HALCONE_CONTROL bool equilibrate(Deadline deadline) {
     constexpr int geometric_passes = 4;
     constexpr int ruiz_passes = 10;
-    for (SideScaler<Executor>* scaler : {&columns, &rows})
-      fill_on(executor, scaler->side.size, scaler->weights, 1.0);
+    columns.start_from_ones();
+    rows.start_from_ones();
     for (int pass = 0; pass < geometric_passes + ruiz_passes; ++pass) {
-      if (ranks_of(executor).any(has_passed(deadline))) return false;
+      if (out_of_time(executor, deadline)) return false;
       if (pass < geometric_passes) {
         rows.centre(columns);
         columns.centre(rows);
@@ -48,14 +53,18 @@ struct Scaler {
       measure_quadratic<kernels::MagnitudeSum>();
     }
     set_scales();
-
-    norms.cost = scaled_length(columns.side, objective.cost.view(), objective.cost.view());
-    norms.bounds = scaled_length(rows.side, rows.side.lower.view(), rows.side.upper.view());
+    measure_data();
     return estimate_norm(deadline);
   }
 
+  /// The only part of the first scales' choice that reads costs or bounds.
+  HALCONE_CONTROL void measure_data() {
+    norms.cost = scaled_length(columns.side, objective.cost.view(), objective.cost.view());
+    norms.bounds = scaled_length(rows.side, rows.side.lower.view(), rows.side.upper.view());
+  }
+
   /// `quadratic_drift` is the squared distance that Q's multiplier has moved.
-  void adapt(double quadratic_drift, Deadline deadline) {
+  HALCONE_CONTROL void adapt(double quadratic_drift, Deadline deadline) {
     columns.even_out_heads(true);
     rows.even_out_heads(false);
     columns.measure_drift();
@@ -70,7 +79,7 @@ struct Scaler {
       const double of_variables = std::sqrt(measure_quadratic<kernels::MagnitudeSum>().sum);
       const double balanced = std::sqrt(std::fabs(quadratic_drift)) / (rows.typical_drift() * of_variables);
       const Interval allowed{norms.quadratic / largest_change, norms.quadratic * largest_change};
-      if (std::isnormal(balanced)) norms.quadratic = allowed.clamp(balanced);
+      if (is_normal(balanced)) norms.quadratic = allowed.clamp(balanced);
     }
     set_scales();
 
@@ -90,7 +99,7 @@ struct Scaler {
 
   /// Leaves Q's rows, reduced against the weights, in its `product`, and sizes them up times the weights.
   template <class Reduction>
-  QuadraticSize measure_quadratic() {
+  HALCONE_CONTROL QuadraticSize measure_quadratic() {
     double* reduced = objective.coupled->product.data();
     const double* weights = columns.weights;
     executor.template reduce_rows<Reduction>(objective.coupled->matrix, weights, reduced);
@@ -103,14 +112,14 @@ struct Scaler {
   }
 
   /// The objective's units are arbitrary, so at first Q is brought to the size of the equilibrated matrix.
-  double unit_quadratic_weight() {
+  HALCONE_CONTROL double unit_quadratic_weight() {
     const double largest = measure_quadratic<kernels::LargestMagnitude>().largest;
-    return std::isnormal(largest) ? 1 / largest : 1;
+    return is_normal(largest) ? 1 / largest : 1;
   }
 
   /// Counts what `measure_quadratic` left in with the variables' norms.
   template <class Reduction>
-  void include_quadratic(double weight) {
+  HALCONE_CONTROL void include_quadratic(double weight) {
     const double* reduced = objective.coupled->product.data();
     double* result = columns.norms;
     executor.for_each(columns.side.size, [=] HALCONE_HOST_DEVICE(std::int64_t j) {
@@ -119,7 +128,7 @@ struct Scaler {
   }
 
   /// Scales are stored as floats: rounding them changes no solution, and saves traffic on every step.
-  void set_scales() {
+  HALCONE_CONTROL void set_scales() {
     rows.template measure<kernels::MagnitudeSum>(columns);
     columns.template measure<kernels::MagnitudeSum>(rows);
     if (objective.coupled) include_quadratic<kernels::MagnitudeSum>(norms.quadratic);
@@ -129,7 +138,8 @@ struct Scaler {
     }
   }
 
-  double scaled_length(Side<Executor>& side, kernels::CompactView lower, kernels::CompactView upper) {
+  HALCONE_CONTROL double scaled_length(Side<Executor>& side, kernels::CompactView lower,
+                                       kernels::CompactView upper) {
     const float* scale = side.scale.data();
     typename Executor::template Mailbox<NormTotals> result;
     const auto add = [=] HALCONE_HOST_DEVICE(std::int64_t i, NormTotals & totals) {
@@ -144,7 +154,7 @@ struct Scaler {
   }
 
   /// to = from times the side's scales to the given power, 1 or 2.
-  void apply_scales(Side<Executor>& side, int power, const double* from, double* to) {
+  HALCONE_CONTROL void apply_scales(Side<Executor>& side, int power, const double* from, double* to) {
     const float* scale = side.scale.data();
     executor.for_each(side.size, [=] HALCONE_HOST_DEVICE(std::int64_t i) {
       const double factor = scale[i];
@@ -154,7 +164,7 @@ struct Scaler {
 
   /// Sets the norm of the scaled matrix, with Q's rows under it. Overwrites the iterate. Returns false if
   /// `deadline` passes first.
-  bool estimate_norm(Deadline deadline) {
+  HALCONE_CONTROL bool estimate_norm(Deadline deadline) {
     const bool by_rows = !objective.coupled && rows.side.size_on_all_ranks < columns.side.size_on_all_ranks;
     Side<Executor>& outer = by_rows ? rows.side : columns.side;
     Side<Executor>& inner = by_rows ? columns.side : rows.side;

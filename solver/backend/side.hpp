@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "kernels/layout.hpp"
@@ -16,14 +17,23 @@ namespace halcone {
 template <class Executor, class T = double>
 using ArrayOn = typename Executor::template Array<T>;
 
+template <class Executor>
+bool out_of_time(const Executor& executor, Deadline deadline) {
+  return ranks_of(executor).any(has_passed(deadline));
+}
+
 template <class Executor, class From, class To>
-void copy_on(Executor& executor, std::int64_t size, const From* from, To* to) {
+HALCONE_CONTROL void copy_on(Executor& executor, std::int64_t size, const From* from, To* to) {
   executor.for_each(size, [=] HALCONE_HOST_DEVICE(std::int64_t i) { to[i] = static_cast<To>(from[i]); });
 }
 
 template <class Executor, class T>
-void fill_on(Executor& executor, std::int64_t size, T* to, T value) {
+HALCONE_CONTROL void fill_on(Executor& executor, std::int64_t size, T* to, T value) {
   executor.for_each(size, [=] HALCONE_HOST_DEVICE(std::int64_t i) { to[i] = value; });
+}
+
+inline bool is_uniform(std::span<const double> values) {
+  return std::adjacent_find(values.begin(), values.end(), std::not_equal_to<>()) == values.end();
 }
 
 /// Owns what a CompactView shows.
@@ -31,33 +41,35 @@ template <class Executor>
 class Compact {
  public:
   Compact() = default;
-  Compact(Executor& executor, std::span<const double> values)
-      : uniform_(std::adjacent_find(values.begin(), values.end(), std::not_equal_to<>()) == values.end()),
-        value_(values.empty() ? 0 : values.front()),
-        array_(uniform_
-                   ? executor.template upload<double>(std::vector<double>(kernels::most_tile_rows, value_))
-                   : executor.template upload<double>(values)) {}
+  Compact(Executor& executor, std::span<const double> values) {
+    const bool uniform = is_uniform(values);
+    const double value = values.empty() ? 0 : values.front();
+    array_ = uniform ? executor.template upload<double>(std::vector<double>(kernels::most_tile_rows, value))
+                     : executor.template upload<double>(values);
+    view_ = {array_.data(), uniform ? 0 : 1, value};
+  }
+  /// Shows values that someone else owns.
+  HALCONE_CONTROL explicit Compact(kernels::CompactView borrowed) : view_(borrowed) {}
+  Compact(Compact&&) noexcept = default;
+  Compact& operator=(Compact&&) noexcept = default;
 
-  kernels::CompactView view() const { return {array_.data(), uniform_ ? 0 : 1, value_}; }
+  HALCONE_CONTROL kernels::CompactView view() const { return view_; }
 
  private:
-  bool uniform_ = true;
-  double value_ = 0;
   ArrayOn<Executor> array_;
+  kernels::CompactView view_{nullptr, 0, 0};
 };
 
 template <class Executor>
 struct Side {
-  /// `entries` has a row for each of this side's entries. Its points are projected onto `cone_layout`.
-  Side(Executor& executor, typename Executor::Matrix& entries, const Domain& side_domain,
-       kernels::ConeLayout cone_layout)
-      : domain(side_domain),
-        layout(cone_layout),
-        size(domain.size()),
+  /// `entries` has a row for each of this side's `count` entries.
+  HALCONE_CONTROL Side(Executor& executor, typename Executor::Matrix& entries, std::int32_t count,
+                       bool has_cones, typename Executor::Projector&& onto_cones)
+      : size(count),
         size_on_all_ranks(ranks_of(executor).sum(size)),
-        cones_on_any_rank(ranks_of(executor).any(!domain.cones.empty())),
+        cones_on_any_rank(ranks_of(executor).any(has_cones)),
         matrix(entries),
-        projector(executor.make_projector(layout)),
+        projector(std::move(onto_cones)),
         state(executor.template zeros<double>(size)),
         anchor(executor.template zeros<double>(size)),
         next(executor.template zeros<double>(size)),
@@ -67,13 +79,11 @@ struct Side {
         work(executor.template zeros<double>(size)),
         scale(executor.template zeros<float>(size)) {}
 
-  SideView view() {
+  HALCONE_CONTROL SideView view() {
     return {state.data(), anchor.data(),  next.data(),  change.data(), product.data(),
             work.data(),  matrix.roles(), scale.data(), lower.view(),  upper.view()};
   }
 
-  const Domain& domain;
-  kernels::ConeLayout layout;
   std::int32_t size;
   std::int32_t size_on_all_ranks;
   bool cones_on_any_rank;

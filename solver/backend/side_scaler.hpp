@@ -38,55 +38,77 @@ struct BoostView {
   HALCONE_HOST_DEVICE double operator()(std::int64_t i) const { return factors ? factors[i] : 1; }
 };
 
+inline std::vector<std::int32_t> rotated_starts(std::span<const Cone> cones) {
+  std::vector<std::int32_t> result;
+  for (const Cone& cone : cones) {
+    if (cone.kind == ConeKind::rotated_second_order) result.push_back(cone.start);
+  }
+  return result;
+}
+
+/// As PooledView::cone_of.
+inline std::vector<std::int32_t> cone_indices(std::span<const Cone> cones, std::int32_t size) {
+  std::vector<std::int32_t> result(cones.empty() ? 0 : size, -1);
+  std::int32_t index = 0;
+  for (const Cone& cone : cones) std::fill_n(result.begin() + cone.start, cone.size, index++);
+  return result;
+}
+
+/// Where a side's cones are.
+template <class Executor>
+struct ConeIndex {
+  std::size_t count;
+  typename Executor::Norms norms;
+  ArrayOn<Executor, std::int32_t> of_entry;
+  ArrayOn<Executor, std::int32_t> rotated;  ///< where each rotated cone starts
+};
+
+template <class Executor>
+ConeIndex<Executor> index_cones(Executor& executor, kernels::ConeLayout layout, std::int32_t size) {
+  return {layout.cones.size(), executor.make_norms(layout),
+          executor.template upload<std::int32_t>(cone_indices(layout.cones, size)),
+          executor.template upload<std::int32_t>(rotated_starts(layout.cones))};
+}
+
 template <class Executor>
 struct SideScaler {
-  SideScaler(Executor& on, Side<Executor>& scaled)
+  HALCONE_CONTROL SideScaler(Executor& on, Side<Executor>& scaled, ConeIndex<Executor>&& index)
       : executor(on),
         side(scaled),
         weights(side.change.data()),
         norms(side.product.data()),
-        cone_norms(executor.make_norms(side.layout)),
-        cone_of(executor.template upload<std::int32_t>(cone_indices())),
-        pooled(executor.template zeros<double>(side.domain.cones.size())),
+        cones(std::move(index)),
+        pooled(executor.template zeros<double>(cones.count)),
         base(executor.template zeros<float>(side.size)),
         emphasis(executor.template zeros<float>(side.size)),
-        rotated(executor.template upload<std::int32_t>(rotated_starts())),
-        boost(executor.template upload<float>(
-            std::vector<float>(ranks_of(executor).any(rotated.size() > 0) ? side.size : 0, 1))) {}
+        boost(executor.template zeros<float>(ranks_of(executor).any(cones.rotated.size() > 0) ? side.size
+                                                                                              : 0)) {}
 
-  std::vector<std::int32_t> rotated_starts() const {
-    std::vector<std::int32_t> result;
-    for (const Cone& cone : side.domain.cones) {
-      if (cone.kind == ConeKind::rotated_second_order) result.push_back(cone.start);
-    }
-    return result;
-  }
-
-  std::vector<std::int32_t> cone_indices() const {
-    std::vector<std::int32_t> result(side.domain.cones.empty() ? 0 : side.size, -1);
-    std::int32_t index = 0;
-    for (const Cone& cone : side.domain.cones) std::fill_n(result.begin() + cone.start, cone.size, index++);
-    return result;
+  HALCONE_CONTROL void start_from_ones() {
+    fill_on(executor, side.size, weights, 1.0);
+    fill_on(executor, boost.size(), boost.data(), 1.0F);
   }
 
   /// A cone keeps its shape only if its entries share a scale, so they share one norm of their `norms`.
-  PooledView pool(kernels::SegmentNorm norm) {
+  HALCONE_CONTROL PooledView pool(kernels::SegmentNorm norm) {
     if (!side.cones_on_any_rank) return {norms};
-    executor.norms(cone_norms, norm, norms, pooled.data());
-    return {norms, pooled.data(), cone_of.data()};
+    executor.norms(cones.norms, norm, norms, pooled.data());
+    return {norms, pooled.data(), cones.of_entry.data()};
   }
 
-  BoostView boosts() const { return boost.size() > 0 ? BoostView{boost.data()} : BoostView{}; }
+  HALCONE_CONTROL BoostView boosts() const {
+    return boost.size() > 0 ? BoostView{boost.data()} : BoostView{};
+  }
 
   template <class Reduction>
-  void measure(const SideScaler& other) {
+  HALCONE_CONTROL void measure(const SideScaler& other) {
     executor.template reduce_rows<Reduction>(side.matrix, other.weights, norms);
   }
 
   HALCONE_HOST_DEVICE static double within_float(double scale) { return Interval{1e-25, 1e25}.clamp(scale); }
 
   /// Makes each weight the reciprocal of the geometric mean of its row's largest and smallest entries.
-  void centre(const SideScaler& other) {
+  HALCONE_CONTROL void centre(const SideScaler& other) {
     double* reciprocals = side.work.data();
     double* means = norms;
     double* result = weights;
@@ -102,7 +124,7 @@ struct SideScaler {
   }
 
   /// Divides each weight by the square root of its scaled row's norm.
-  void equalise() {
+  HALCONE_CONTROL void equalise() {
     const BoostView boosted = boosts();
     double* result = weights;
     double* entry_norms = norms;
@@ -117,11 +139,11 @@ struct SideScaler {
   /// A rotated cone keeps its shape if one head is multiplied by what the other is divided by. Where the
   /// heads differ by orders, as in the epigraph of a large square, progress along the boundary is slow unless
   /// that evens them out. Boosts are powers of two, so that the shape is kept exactly.
-  void even_out_heads(bool shifted) {
+  HALCONE_CONTROL void even_out_heads(bool shifted) {
     const SideView z = side.view();
-    const std::int32_t* starts = rotated.data();
+    const std::int32_t* starts = cones.rotated.data();
     float* factor = boost.data();
-    executor.for_each(rotated.size(), [=] HALCONE_HOST_DEVICE(std::int64_t cone) {
+    executor.for_each(cones.rotated.size(), [=] HALCONE_HOST_DEVICE(std::int64_t cone) {
       constexpr float most = 0x1p20F;
       const std::int32_t i = starts[cone];
       const double first = (z.next[i] - (shifted ? z.lower(i) : 0)) / factor[i];
@@ -133,13 +155,13 @@ struct SideScaler {
     });
   }
 
-  void keep_as_base() {
+  HALCONE_CONTROL void keep_as_base() {
     copy_on(executor, side.size, weights, base.data());
     fill_on(executor, side.size, emphasis.data(), 1.0F);
   }
 
   /// Leaves in `norms` how far each entry has moved in this epoch, in units of its base weight.
-  void measure_drift() {
+  HALCONE_CONTROL void measure_drift() {
     const SideView z = side.view();
     const float* unit = base.data();
     const BoostView boosted = boosts();
@@ -151,13 +173,13 @@ struct SideScaler {
     executor.reduce(side.size, add, drift);
   }
 
-  double typical_drift() const { return (*drift).distances / side.size_on_all_ranks; }
+  HALCONE_CONTROL double typical_drift() const { return (*drift).distances / side.size_on_all_ranks; }
 
   /// Moves the weights towards the distances that `measure_drift` found. The floor lets an entry that has
   /// been at rest start moving again; it is set by a mean that a few far-moving entries cannot dominate.
-  void follow_drift() {
+  HALCONE_CONTROL void follow_drift() {
     const double typical = typical_drift();
-    const double pace = std::isnormal(typical) ? 0.5 : 0;
+    const double pace = is_normal(typical) ? 0.5 : 0;
     const double mean_root = (*drift).roots / side.size_on_all_ranks;
     const double floor = 0.01 * mean_root * mean_root;
     const PooledView moved = pool(kernels::SegmentNorm::root_mean_square);
@@ -176,13 +198,11 @@ struct SideScaler {
   Side<Executor>& side;
   double* weights;
   double* norms;
-  typename Executor::Norms cone_norms;
-  ArrayOn<Executor, std::int32_t> cone_of;
+  ConeIndex<Executor> cones;
   ArrayOn<Executor> pooled;
   ArrayOn<Executor, float> base;      ///< the weights that equilibrate the matrix
   ArrayOn<Executor, float> emphasis;  ///< the factor on them that the iterates have taught
-  ArrayOn<Executor, std::int32_t> rotated;
-  ArrayOn<Executor, float> boost;  ///< a further factor, which is 1 but on the heads of rotated cones
+  ArrayOn<Executor, float> boost;     ///< a further factor, which is 1 but on the heads of rotated cones
   typename Executor::template Mailbox<DriftTotals> drift;
 };
 

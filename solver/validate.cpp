@@ -1,51 +1,14 @@
 #include "solver/validate.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
-
-#include <halcone/error.hpp>
+#include <limits>
 
 #include "kernels/layout.hpp"
+#include "solver/refuse.hpp"
 
 namespace halcone {
 namespace {
-
-template <class... Arguments>
-[[noreturn]] void refuse(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-  throw InvalidInput(fmt::format(format, std::forward<Arguments>(arguments)...));
-}
-
-void validate_matrix(const char* name, const SparseMatrix& matrix, std::int32_t rows, std::int32_t columns) {
-  if (matrix.rows != rows || matrix.columns != columns) {
-    refuse("{} is {} by {}, but should be {} by {}", name, matrix.rows, matrix.columns, rows, columns);
-  }
-  const auto& starts = matrix.column_starts;
-  if (starts.size() != std::size_t(columns) + 1 || starts.front() != 0 ||
-      starts.back() != matrix.nonzeros() || matrix.row_indices.size() != matrix.values.size() ||
-      !std::is_sorted(starts.begin(), starts.end())) {
-    refuse("{} needs {} column starts that rise from 0 to its number of values and of row indices", name,
-           columns + 1L);
-  }
-  for (std::int32_t j = 0; j < columns; ++j) {
-    for (std::int64_t k = starts[j], above = -1; k < starts[j + 1]; above = matrix.row_indices[k++]) {
-      const std::int32_t row = matrix.row_indices[k];
-      if (row < 0 || row >= rows) refuse("column {} of {} has row index {}, of {} rows", j, name, row, rows);
-      if (row <= above) refuse("in column {} of {}, row {} is repeated or out of order", j, name, row);
-      if (!std::isfinite(matrix.values[k]))
-        refuse("entry ({}, {}) of {} is {}", row, j, name, matrix.values[k]);
-    }
-  }
-}
-
-void validate_domain(const char* entry, const Domain& domain) {
-  if (domain.lower.size() != domain.upper.size()) {
-    refuse("there are {} lower and {} upper {} bounds", domain.lower.size(), domain.upper.size(), entry);
-  }
-  kernels::validate_cones(domain.cones, domain.power_weights, domain.size());
-  validate_bounds(entry, domain, domain.lower, domain.upper);
-}
 
 void validate_costs(std::span<const double> costs, std::int32_t columns) {
   require_size("the objective", costs.size(), columns);
@@ -101,6 +64,42 @@ void validate_symmetry(const Problem& problem) {
 
 void require_size(const char* what, std::size_t size, std::size_t expected) {
   if (size != expected) refuse("{} has {} entries, but should have {}", what, size, expected);
+}
+
+void require_shape(std::int64_t rows, std::int64_t columns) {
+  if (std::min(rows, columns) < 0 || std::max(rows, columns) > std::numeric_limits<std::int32_t>::max())
+    refuse("a matrix cannot be {} by {}", rows, columns);
+}
+
+void validate_matrix(const char* name, const SparseMatrix& matrix, std::int32_t rows, std::int32_t columns) {
+  if (matrix.rows != rows || matrix.columns != columns) {
+    refuse("{} is {} by {}, but should be {} by {}", name, matrix.rows, matrix.columns, rows, columns);
+  }
+  require_shape(rows, columns);
+  const auto& starts = matrix.column_starts;
+  if (starts.size() != std::size_t(columns) + 1 || starts.front() != 0 ||
+      starts.back() != matrix.nonzeros() || matrix.row_indices.size() != matrix.values.size() ||
+      !std::is_sorted(starts.begin(), starts.end())) {
+    refuse("{} needs {} column starts that rise from 0 to its number of values and of row indices", name,
+           columns + 1L);
+  }
+  for (std::int32_t j = 0; j < columns; ++j) {
+    for (std::int64_t k = starts[j], above = -1; k < starts[j + 1]; above = matrix.row_indices[k++]) {
+      const std::int32_t row = matrix.row_indices[k];
+      if (row < 0 || row >= rows) refuse("column {} of {} has row index {}, of {} rows", j, name, row, rows);
+      if (row <= above) refuse("in column {} of {}, row {} is repeated or out of order", j, name, row);
+      if (!std::isfinite(matrix.values[k]))
+        refuse("entry ({}, {}) of {} is {}", row, j, name, matrix.values[k]);
+    }
+  }
+}
+
+void validate_domain(const char* entry, const Domain& domain) {
+  if (domain.lower.size() != domain.upper.size()) {
+    refuse("there are {} lower and {} upper {} bounds", domain.lower.size(), domain.upper.size(), entry);
+  }
+  kernels::validate_cones(domain.cones, domain.power_weights, domain.size());
+  validate_bounds(entry, domain, domain.lower, domain.upper);
 }
 
 void validate_structure(const Problem& problem) {

@@ -11,6 +11,13 @@ namespace halcone {
 
 void require_size(const char* what, std::size_t size, std::size_t expected);
 
+void require_shape(std::int64_t rows, std::int64_t columns);
+
+void validate_matrix(const char* name, const SparseMatrix& matrix, std::int32_t rows, std::int32_t columns);
+
+/// `entry` is what a message calls one, such as "variable" or "row".
+void validate_domain(const char* entry, const Domain& domain);
+
 /// Everything but convexity.
 void validate_structure(const Problem& problem);
 
@@ -21,7 +28,7 @@ Convexity validate_convexity(const Problem& problem);
 /// A problem may be valid and still have coefficients whose squares overflow in the solver's norms.
 void validate_magnitudes(const Problem& problem);
 
-/// New data for a valid problem. `entry` is "variable" or "row".
+/// New data for a valid problem.
 void validate_objective(std::span<const double> costs, std::int32_t columns);
 void validate_bounds(const char* entry, const Domain& domain, std::span<const double> lower,
                      std::span<const double> upper);

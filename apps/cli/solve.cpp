@@ -179,7 +179,7 @@ class SolveCommand {
 ExitCode run_solve(const SolveArguments& arguments) {
   check_outputs(arguments);
   catch_stop_signals();
-  if (may_use_gpu(arguments)) std::thread(prepare_gpu).detach();
+  if (may_use_gpu(arguments)) std::thread(prepare_gpu, arguments.options.gpu).detach();
   if (!arguments.quiet) {
     print_log(fmt::format("Halcone {}\n{}", version(), labelled("file", arguments.file.name())));
   }

@@ -10,6 +10,6 @@ std::unique_ptr<Backend> make_cuda_backend(const Problem& /*problem*/, kernels::
   throw DeviceError(kernels::probe_cuda().description);
 }
 
-void prepare_gpu() noexcept {}
+void prepare_gpu(int /*gpu*/) noexcept {}
 
 }  // namespace halcone

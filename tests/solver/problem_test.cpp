@@ -28,7 +28,8 @@ TEST_CASE("Triplets and Eigen matrices give the same columns") {
   const Eigen::MatrixXd dense{{1, 0, 0}, {5, 0, 4}};
   CHECK(to_matrix(dense) == expected);
   CHECK(to_matrix(Eigen::SparseMatrix<double, Eigen::RowMajor>(dense.sparseView())) == expected);
-  CHECK(as_eigen(to_vector(dense.col(0))).sum() == 6);
+  const std::vector<double> column = to_vector(dense.col(0));
+  CHECK(as_eigen(column).sum() == 6);
   CHECK_THROWS_WITH(SparseMatrix::from_triplets(2, 3, std::vector<Triplet>{{2, 0, 1}}),
                     ContainsSubstring("(2, 0)"));
 }

@@ -3,6 +3,7 @@
 
 #include <halcone/batch.hpp>
 #include <halcone/io.hpp>
+#include <halcone/model.hpp>
 #include <halcone/solver.hpp>
 #include <halcone/summary.hpp>
 #include <halcone/verify.hpp>

@@ -25,9 +25,9 @@ std::unique_ptr<Backend> make_cuda_backend(const Problem& problem, kernels::Prod
   }
 }
 
-void prepare_gpu() noexcept {
+void prepare_gpu(int gpu) noexcept {
   try {
-    if (!kernels::probe_cuda().usable) return;
+    const kernels::GpuScope scope(find_gpu({.device = Device::cuda, .gpu = gpu}).ordinal);
     // Setting up a problem of one entry loads the libraries' kernels and ours.
     Problem problem{.objective = {1}, .constraints = {1, 1, {0, 1}, {0}, {1}}};
     problem.rows.add_bounded(1, infinity);

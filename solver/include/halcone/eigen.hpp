@@ -3,6 +3,7 @@
 
 #include <Eigen/Core>
 #include <Eigen/SparseCore>
+#include <span>
 #include <vector>
 
 #include <halcone/problem.hpp>
@@ -11,22 +12,18 @@ namespace halcone {
 
 template <class Derived>
 SparseMatrix to_matrix(const Eigen::SparseMatrixBase<Derived>& matrix) {
-  const Eigen::SparseMatrix<double, Eigen::ColMajor, std::int64_t> stored = matrix;
-  std::vector<Triplet> entries;
-  entries.reserve(stored.nonZeros());
-  for (Eigen::Index j = 0; j < stored.cols(); ++j) {
-    for (typename decltype(stored)::InnerIterator entry(stored, j); entry; ++entry) {
-      entries.push_back(
-          {static_cast<std::int32_t>(entry.row()), static_cast<std::int32_t>(j), entry.value()});
-    }
-  }
-  return SparseMatrix::from_triplets(stored.rows(), stored.cols(), entries);
+  Eigen::SparseMatrix<double, Eigen::ColMajor, std::int64_t> stored = matrix.template cast<double>();
+  stored.makeCompressed();
+  const auto count = static_cast<std::size_t>(stored.nonZeros());
+  return SparseMatrix::from_csc(
+      stored.rows(), stored.cols(), std::span<const std::int64_t>(stored.outerIndexPtr(), stored.cols() + 1),
+      std::span<const std::int64_t>(stored.innerIndexPtr(), count), {stored.valuePtr(), count});
 }
 
 /// Leaves out the zeros.
 template <class Derived>
 SparseMatrix to_matrix(const Eigen::MatrixBase<Derived>& matrix) {
-  return to_matrix(matrix.sparseView());
+  return to_matrix(matrix.eval().sparseView());
 }
 
 inline std::vector<double> to_vector(const Eigen::Ref<const Eigen::VectorXd>& vector) {
@@ -34,8 +31,9 @@ inline std::vector<double> to_vector(const Eigen::Ref<const Eigen::VectorXd>& ve
 }
 
 /// A view, valid for as long as `vector` is.
-inline Eigen::Map<const Eigen::VectorXd> as_eigen(const std::vector<double>& vector) {
+inline Eigen::Map<const Eigen::VectorXd> as_eigen(std::span<const double> vector) {
   return {vector.data(), static_cast<Eigen::Index>(vector.size())};
 }
+void as_eigen(const std::vector<double>&& vector) = delete;
 
 }  // namespace halcone

@@ -22,7 +22,7 @@ enum class Device {
 };
 
 /// The state of a solve at one of its checks. With presolve on, residuals are those of the reduced problem.
-/// While a point is being polished, the figures are `no_value`.
+/// During presolve and set-up, and while a point is being polished, the figures are `no_value`.
 struct Progress : Figures {
   std::int64_t iterations = 0;
   double seconds = 0;
@@ -33,6 +33,8 @@ struct Progress : Figures {
 
 enum class Severity { note, warning };
 
+/// Callbacks run on the thread that called `solve`. They must not change that solver, and what they throw
+/// passes out of `solve`.
 struct Options {
   /// The limit on the relative primal residual, dual residual and gap.
   double tolerance = 1e-4;
@@ -57,7 +59,8 @@ struct Options {
   int threads = 0;  ///< CPU threads; 0 uses every core. The answer does not depend on it.
   bool presolve = true;
 
-  /// Called at every check. Returning false ends the solve as `interrupted`.
+  /// Called at every check, and about ten times a second before the first. Returning false ends the solve as
+  /// `interrupted`.
   std::function<bool(const Progress&)> on_progress;
 
   /// Told what presolve removed, which device was chosen and why, and what may hurt accuracy.

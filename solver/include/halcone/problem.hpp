@@ -5,9 +5,11 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include <halcone/cone.hpp>
+#include <halcone/error.hpp>
 
 namespace halcone {
 
@@ -19,6 +21,9 @@ struct Triplet {
   double value = 0;
 };
 
+/// Indices or offsets of either width.
+using IndexSpan = std::variant<std::span<const std::int32_t>, std::span<const std::int64_t>>;
+
 /// Compressed sparse columns. Within a column the rows increase, and none appears twice.
 struct SparseMatrix {
   std::int32_t rows = 0;
@@ -27,9 +32,14 @@ struct SparseMatrix {
   std::vector<std::int32_t> row_indices;
   std::vector<double> values;
 
-  /// Takes entries in any order, and adds those that share a position.
-  static SparseMatrix from_triplets(std::int32_t rows, std::int32_t columns,
+  /// These copy entries that come in any order, and add those that share a position. Indices count from 0.
+  /// They throw InvalidInput, naming the offending index.
+  static SparseMatrix from_triplets(std::int64_t rows, std::int64_t columns,
                                     std::span<const Triplet> entries);
+  static SparseMatrix from_csc(std::int64_t rows, std::int64_t columns, IndexSpan column_starts,
+                               IndexSpan row_indices, std::span<const double> values);
+  static SparseMatrix from_csr(std::int64_t rows, std::int64_t columns, IndexSpan row_starts,
+                               IndexSpan column_indices, std::span<const double> values);
 
   std::int64_t nonzeros() const { return static_cast<std::int64_t>(values.size()); }
   friend bool operator==(const SparseMatrix&, const SparseMatrix&) = default;

@@ -50,9 +50,9 @@ class Solver {
   std::unique_ptr<Impl> impl_;
 };
 
-/// Starts the GPU's driver and libraries, which takes about a second. Optional: call it on another thread
-/// while a large problem is read. Does nothing if there is no usable GPU.
-void prepare_gpu() noexcept;
+/// Starts the driver and libraries of a GPU, named as in Options::gpu, which takes about a second. Optional:
+/// call it on another thread while a large problem is read. Does nothing if that GPU cannot be used.
+void prepare_gpu(int gpu = -1) noexcept;
 
 /// The release, as "major.minor.patch".
 const char* version();

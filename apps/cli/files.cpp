@@ -1,7 +1,7 @@
 // The subcommands that work on files without solving them.
 #include "apps/cli/commands.hpp"
-#include "apps/cli/describe.hpp"
 #include "apps/cli/load.hpp"
+#include "apps/common/describe.hpp"
 #include "apps/common/output.hpp"
 #include "instances/generate.hpp"
 
@@ -33,7 +33,7 @@ ExitCode run_info(const ProblemFile& file) {
   const std::int64_t megabytes = summary.device_bytes / 1'000'000 + 1;
   print(describe_problem(problem, summary) +
         labelled("GPU memory", fmt::format("at most {} MB", grouped(megabytes))));
-  warn_of_ranges(summary);
+  print_log(range_warnings(summary));
   return ExitCode::success;
 }
 

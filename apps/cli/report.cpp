@@ -4,8 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "apps/cli/describe.hpp"
 #include "apps/common/console.hpp"
+#include "apps/common/describe.hpp"
 
 namespace halcone::apps {
 namespace {

@@ -8,12 +8,12 @@
 #include <halcone/solver.hpp>
 
 #include "apps/cli/commands.hpp"
-#include "apps/cli/describe.hpp"
 #include "apps/cli/load.hpp"
-#include "apps/cli/progress.hpp"
 #include "apps/cli/report.hpp"
 #include "apps/cli/stop.hpp"
+#include "apps/common/describe.hpp"
 #include "apps/common/output.hpp"
+#include "apps/common/progress.hpp"
 
 namespace halcone::apps {
 namespace {
@@ -129,7 +129,7 @@ class SolveCommand {
   }
 
   bool on_progress(const Progress& progress) {
-    if (!arguments_.quiet) table_.add(progress);
+    if (!arguments_.quiet) print_log(table_.add(progress));
     if (trace_ && trace_whole_) trace_whole_ = attempt([&] { trace_->append(trace_line(progress)); });
     // The solver's own clock misses the time between its construction and the solve.
     stop_reason_ = reason_to_stop(arguments_.options.time_limit);
@@ -140,7 +140,7 @@ class SolveCommand {
     const ProblemSummary summary = summarize(problem);
     print_log(describe_problem(problem, summary));
     if (!arguments_.given_flags.empty()) print_log(labelled("options", arguments_.given_flags));
-    warn_of_ranges(summary);
+    print_log(range_warnings(summary));
   }
 
   void report(const Problem& problem, const Solution& solution) const {

@@ -26,7 +26,7 @@ std::string describe_figures(const Figures& figures);
 /// Nothing, unless a row is violated.
 std::string describe_violation(const Problem& problem, const Verdict& verdict);
 
-/// Logs a warning, with its remedy, for each range that is likely to slow a solve or blunt its tolerance.
-void warn_of_ranges(const ProblemSummary& summary);
+/// A line of warning, with its remedy, for each range that is likely to slow a solve or blunt its tolerance.
+std::string range_warnings(const ProblemSummary& summary);
 
 }  // namespace halcone::apps

@@ -9,10 +9,11 @@
 
 namespace halcone::apps {
 
-/// Logs a row each time the iterations double, or when the log has been silent for too long.
+/// Has a row each time the iterations double, or when the log has been silent for too long.
 class ProgressTable {
  public:
-  void add(const Progress& progress);
+  /// What to log for this check, which is usually nothing.
+  std::string add(const Progress& progress);
 
  private:
   bool started_ = false;

@@ -1,4 +1,4 @@
-#include "apps/cli/describe.hpp"
+#include "apps/common/describe.hpp"
 
 #include <fmt/core.h>
 
@@ -31,17 +31,17 @@ std::string describe_residual(std::string_view label, double value) {
 // Past this, rounding in the large terms reaches the tightest tolerances in common use.
 constexpr double harmful_magnitude = 1e9;
 
-void warn_of_spread(std::string_view what, MagnitudeRange range) {
-  if (range.largest <= harmful_magnitude * range.smallest) return;
-  print_message("warning", fmt::format("{} range from {:.0e} to {:.0e}, which slows convergence; rescale the "
-                                       "model's units, and drop entries that are only rounding noise",
-                                       what, range.smallest, range.largest));
+std::string spread_warning(std::string_view what, MagnitudeRange range) {
+  if (range.largest <= harmful_magnitude * range.smallest) return "";
+  return fmt::format(
+      "warning: {} range from {:.0e} to {:.0e}, which slows convergence; rescale the "
+      "model's units, and drop entries that are only rounding noise\n",
+      what, range.smallest, range.largest);
 }
 
-void warn_of_size(std::string_view what, MagnitudeRange range, std::string_view remedy) {
-  if (range.largest <= harmful_magnitude) return;
-  print_message("warning",
-                fmt::format("{} reach {:.0e}, which costs accuracy; {}", what, range.largest, remedy));
+std::string size_warning(std::string_view what, MagnitudeRange range, std::string_view remedy) {
+  if (range.largest <= harmful_magnitude) return "";
+  return fmt::format("warning: {} reach {:.0e}, which costs accuracy; {}\n", what, range.largest, remedy);
 }
 
 }  // namespace
@@ -87,13 +87,14 @@ std::string describe_violation(const Problem& problem, const Verdict& verdict) {
                                                    problem.row_name(verdict.violated_row)));
 }
 
-void warn_of_ranges(const ProblemSummary& summary) {
+std::string range_warnings(const ProblemSummary& summary) {
   constexpr std::string_view bound_remedy = "use larger units, and leave out bounds that stand for infinity";
-  warn_of_spread("matrix entries", summary.matrix);
-  warn_of_spread("entries of Q", summary.quadratic);
-  warn_of_size("costs", summary.objective, "divide the objective by a constant, or lower its penalty terms");
-  warn_of_size("row bounds", summary.row_bounds, bound_remedy);
-  warn_of_size("variable bounds", summary.variable_bounds, bound_remedy);
+  return spread_warning("matrix entries", summary.matrix) +
+         spread_warning("entries of Q", summary.quadratic) +
+         size_warning("costs", summary.objective,
+                      "divide the objective by a constant, or lower its penalty terms") +
+         size_warning("row bounds", summary.row_bounds, bound_remedy) +
+         size_warning("variable bounds", summary.variable_bounds, bound_remedy);
 }
 
 }  // namespace halcone::apps

@@ -7,6 +7,7 @@ endif()
 
 option(HALCONE_BUILD_APPS "Build the halcone command and the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(HALCONE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(HALCONE_BUILD_PYTHON "Build the Python module, which needs nanobind and HALCONE_BUILD_APPS" OFF)
 option(HALCONE_INSTALL "Add Halcone to what cmake --install installs" ${PROJECT_IS_TOP_LEVEL})
 option(HALCONE_MPI "Build halcone::distributed, which needs MPI" OFF)
 
@@ -24,6 +25,9 @@ add_subdirectory(io)
 if(HALCONE_BUILD_APPS OR HALCONE_BUILD_TESTS)
   add_subdirectory(instances)
   add_subdirectory(apps)
+  if(HALCONE_BUILD_PYTHON)
+    add_subdirectory(python)
+  endif()
 endif()
 
 if(HALCONE_BUILD_TESTS)

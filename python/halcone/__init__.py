@@ -1,0 +1,58 @@
+"""First-order conic optimization on GPUs and CPUs.
+
+State a `Problem` or read one with `read_problem`, then `solve` it. A `Solver` solves it again as its data
+change, and `solve_batch` solves many scenarios at once. `halcone.cvxpy.Halcone` is a solver for CVXPY.
+"""
+
+import importlib as _importlib
+import os as _os
+import typing as _typing
+
+from . import _native
+from ._errors import DeviceError, Error, FileError, InvalidInput
+from ._files import read_problem, read_solution, write_problem, write_solution
+from ._options import Options
+from ._problem import Cone, Problem
+from ._solution import Progress, Seconds, Solution, Status, Verdict
+from ._solver import Solver, solve, solve_batch, verify
+
+__all__ = [
+    "Cone",
+    "DeviceError",
+    "Error",
+    "FileError",
+    "InvalidInput",
+    "Options",
+    "Problem",
+    "Progress",
+    "Seconds",
+    "Solution",
+    "Solver",
+    "Status",
+    "Verdict",
+    "read_problem",
+    "read_solution",
+    "solve",
+    "solve_batch",
+    "verify",
+    "write_problem",
+    "write_solution",
+]
+__version__: str = _native.version()
+
+# Pickles and tracebacks name the public module, so they outlast any private one.
+for _name in __all__:
+    globals()[_name].__module__ = __name__
+
+# A child of fork() has none of OpenMP's threads, and would wait for them for ever.
+_os.register_at_fork(before=_native.release_threads)
+
+if _typing.TYPE_CHECKING:
+    from . import cvxpy as cvxpy
+else:
+
+    def __getattr__(name: str) -> object:
+        """Imports CVXPY, which is optional and slow to load, only when `halcone.cvxpy` is first used."""
+        if name == "cvxpy":
+            return _importlib.import_module(".cvxpy", __name__)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,102 @@
+from collections.abc import Callable, Sequence
+from enum import Enum
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Vector: TypeAlias = NDArray[np.float64]
+
+# The package finds these members by name.
+class ConeKind(Enum): ...  # type: ignore[misc]
+class Sense(Enum): ...  # type: ignore[misc]
+class Norm(Enum): ...  # type: ignore[misc]
+class Device(Enum): ...  # type: ignore[misc]
+class FileFormat(Enum): ...  # type: ignore[misc]
+class Status(Enum): ...  # type: ignore[misc]
+
+class SparseMatrix:
+    rows: int
+    columns: int
+    column_starts: NDArray[np.int64]
+    row_indices: NDArray[np.int32]
+    values: _Vector
+
+class Cone:
+    kind: ConeKind
+    start: int
+    size: int
+    weights: int
+    def __init__(self, kind: ConeKind, start: int, size: int, weights: int, /) -> None: ...
+
+class Domain:
+    lower: _Vector
+    upper: _Vector
+    cones: Sequence[Cone]
+    power_weights: Sequence[Sequence[float]]
+
+class Problem:
+    name: str
+    sense: Sense
+    objective: _Vector
+    objective_constant: float
+    quadratic: SparseMatrix
+    constraints: SparseMatrix
+    rows: Domain
+    variables: Domain
+    row_names: tuple[str, ...]
+    column_names: tuple[str, ...]
+    integers: NDArray[np.int32]
+    def validate_structure(self) -> None: ...
+
+class Figures:
+    primal_objective: float
+    dual_objective: float
+    primal_residual: float
+    dual_residual: float
+    gap: float
+
+class Solution(Figures):
+    status: Status
+    primal: _Vector
+    dual: _Vector
+    reduced_costs: _Vector
+    iterations: int
+    device: str
+    seconds: tuple[float, float, float, float]
+
+class Verdict(Figures):
+    accepted: bool
+    reason: str
+    largest_violation: float
+    violated_row: int
+    warning: str
+
+class Options: ...
+
+class Monitor:
+    history: _Vector
+    warnings: list[str]
+    def __init__(
+        self, on_progress: Callable[..., bool] | None, log: Callable[[str], None] | None, main_thread: bool
+    ) -> None: ...
+
+class Solver:
+    def __init__(self, taken: Problem, options: Options, /) -> None: ...
+    def solve(self, monitor: Monitor, /) -> Solution: ...
+    def set_options(self, options: Options, /) -> None: ...
+    def warm_start(self, primal: _Vector, dual: _Vector, /) -> None: ...
+    def update_objective(self, objective: _Vector, /) -> None: ...
+    def update_variable_bounds(self, lower: _Vector, upper: _Vector, /) -> None: ...
+    def update_row_bounds(self, lower: _Vector, upper: _Vector, /) -> None: ...
+
+def solve_batch(
+    problem: Problem, count: int, tables: dict[str, _Vector], options: Options, monitor: Monitor, /
+) -> list[Solution]: ...
+def verify(problem: Problem, solution: Solution, options: Options, /) -> Verdict: ...
+def read_problem(path: bytes, format: FileFormat, monitor: Monitor, /) -> Problem: ...
+def write_problem(problem: Problem, path: bytes, format: FileFormat, /) -> None: ...
+def read_solution(problem: Problem, path: bytes, /) -> Solution: ...
+def write_solution(problem: Problem, solution: Solution, path: bytes, /) -> None: ...
+def version() -> str: ...
+def release_threads() -> None: ...

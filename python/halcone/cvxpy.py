@@ -1,0 +1,226 @@
+"""Halcone as a solver for CVXPY: `problem.solve(solver=halcone.cvxpy.Halcone(), tolerance=1e-6)`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+try:
+    from cvxpy import constraints, settings
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError("halcone.cvxpy needs CVXPY: pip install cvxpy", name=error.name) from error
+from cvxpy.reductions.dcp2cone.cone_matrix_stuffing import ConeDims
+from cvxpy.reductions.solution import Solution as CvxpySolution
+from cvxpy.reductions.solution import failure_solution
+from cvxpy.reductions.solvers import utilities
+from cvxpy.reductions.solvers.conic_solvers.conic_solver import ConicSolver
+from cvxpy.reductions.solvers.conic_solvers.scs_conif import SCS
+
+from . import __version__
+from ._arguments import Matrix, Vector
+from ._options import Options
+from ._problem import Cone, ConeKind, Problem
+from ._solution import Solution, Status
+from ._solver import Solver
+
+__all__ = ["Halcone"]
+
+_DEFAULT_TOLERANCE = 1e-6
+
+_STATUSES = {
+    Status.OPTIMAL: settings.OPTIMAL,
+    Status.PRIMAL_INFEASIBLE: settings.INFEASIBLE,
+    Status.DUAL_INFEASIBLE: settings.UNBOUNDED,
+    Status.TIME_LIMIT: settings.USER_LIMIT,
+    Status.ITERATION_LIMIT: settings.USER_LIMIT,
+    Status.INTERRUPTED: settings.USER_LIMIT,
+    Status.NUMERICAL_ERROR: settings.SOLVER_ERROR,
+}
+
+
+class Halcone(ConicSolver):  # type: ignore[misc]
+    """Give an instance to `Problem.solve`, along with any of `halcone.Options` as keywords."""
+
+    BOUNDED_VARIABLES = True
+    EXP_CONE_ORDER = (2, 1, 0)
+    SUPPORTED_CONSTRAINTS = [  # noqa: RUF012
+        *ConicSolver.SUPPORTED_CONSTRAINTS,
+        constraints.SOC,
+        constraints.ExpCone,
+        constraints.PowCone3D,
+        # Before 1.8, CVXPY splits these into cones of three entries.
+        *([constraints.PowConeND] if hasattr(ConeDims, "PND_DIM") else []),
+        getattr(constraints, "SvecPSD", constraints.PSD),
+    ]
+
+    # A semidefinite matrix is packed as SCS packs it. CVXPY 1.9 changed how a solver says so.
+    if hasattr(constraints, "SvecPSD"):
+        PSD_TRIANGLE_KIND = SCS.PSD_TRIANGLE_KIND
+        PSD_SQRT2_SCALING = True
+        _extract_dual = staticmethod(utilities.extract_dual_value)
+    else:
+        psd_format_mat = staticmethod(SCS.psd_format_mat)
+        _extract_dual = staticmethod(SCS.extract_dual_value)
+
+    # CVXPY keeps its compiled problem, and our solver, only while it is given an equal instance.
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self)
+
+    def __hash__(self) -> int:
+        return hash(type(self))
+
+    def name(self) -> str:
+        return "HALCONE"
+
+    def import_solver(self) -> None:
+        """The solver was imported with this module."""
+
+    def supports_quad_obj(self) -> bool:
+        return True
+
+    def cite(self, data: dict[str, Any]) -> str:
+        return (
+            "@misc{halcone,\n  title = {Halcone: first-order conic optimization on {GPUs} and {CPUs}},\n"
+            f"  note = {{Version {__version__}}}\n}}\n"
+        )
+
+    def apply(self, problem: Any) -> tuple[dict[str, Any], Any]:
+        data, inverse_data = super().apply(problem)
+        # What reads the data of a quadratic program, as CVXPY's tests do, counts its rows by these keys.
+        data["n_eq"], data["n_ineq"] = data[self.DIMS].zero, data[self.DIMS].nonneg
+        return data, inverse_data
+
+    def solve_via_data(
+        self,
+        data: dict[str, Any],
+        warm_start: bool,
+        verbose: bool,
+        solver_opts: dict[str, Any] | None,
+        solver_cache: dict[str, Any] | None = None,
+    ) -> Solution:
+        # Every option is named, so that none lingers from an earlier solve.
+        options: Any = dict.fromkeys(Options.__annotations__) | (solver_opts or {}) | {"verbose": verbose}
+        options.pop("use_quad_obj", None)  # CVXPY's own
+        if options["tolerance"] is None:
+            options["tolerance"] = _DEFAULT_TOLERANCE
+
+        cache = {} if solver_cache is None else solver_cache
+        last: _LastSolve | None = cache.get(self.name()) if warm_start else None
+        solver = _prepare(_as_problem(data), options, last)
+        cache[self.name()] = last = _LastSolve(solver, last.point if last else None)
+        solution = solver.solve()
+        if _STATUSES[solution.status] in settings.SOLUTION_PRESENT:
+            last.point = (solution.primal.copy(), solution.dual.copy())
+        return solution
+
+    def invert(self, solution: Solution, inverse_data: Any) -> Any:
+        status = _STATUSES[solution.status]
+        stats = {
+            settings.SOLVE_TIME: solution.seconds.total,
+            settings.SETUP_TIME: solution.seconds.presolve + solution.seconds.setup,
+            settings.NUM_ITERS: solution.iterations,
+            settings.EXTRA_STATS: solution,
+        }
+        if status not in settings.SOLUTION_PRESENT:
+            failure = failure_solution(status, stats)
+            if solution.status == Status.PRIMAL_INFEASIBLE:
+                failure.dual_vars = self._duals(solution.dual, inverse_data)
+            return failure
+        value = solution.primal_objective + inverse_data[settings.OFFSET]
+        primal = {inverse_data[self.VAR_ID]: solution.primal.copy()}
+        return CvxpySolution(status, value, primal, self._duals(solution.dual, inverse_data), stats)
+
+    def _duals(self, dual: Vector, inverse_data: Any) -> Any:
+        dims = inverse_data[self.DIMS]
+        start = dims.zero + dims.nonneg + sum(dims.soc) + sum(map(_packed_size, dims.psd))
+        exponential = slice(start, start + 3 * dims.exp)
+        # CVXPY orders the rows of an exponential cone for us, but wants their duals back in its own order.
+        ordered = dual.copy()
+        ordered[exponential] = dual[exponential].reshape(-1, 3)[:, ::-1].ravel()
+        listed = inverse_data[self.EQ_CONSTR] + inverse_data[self.NEQ_CONSTR]
+        return utilities.get_dual_values(ordered, self._extract_dual, listed)
+
+
+@dataclass
+class _LastSolve:
+    solver: Solver
+    point: tuple[Vector, Vector] | None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickled CVXPY problem has None here, and starts cold."""
+        return (type(None), ())
+
+
+def _prepare(problem: Problem, options: Options, last: _LastSolve | None) -> Solver:
+    """A solver for `problem`: the last one, if only costs and bounds have changed."""
+    if last is None:
+        return Solver(problem, **options)
+    solver, old = last.solver, last.solver.problem
+    if not (
+        problem.row_cones == old.row_cones
+        and _same_matrix(problem.constraints, old.constraints)
+        and _same_matrix(problem.quadratic, old.quadratic)
+    ):
+        solver = Solver(problem, **options)
+        if last.point and problem.constraints.shape == (last.point[1].size, last.point[0].size):
+            solver.warm_start(*last.point)
+        return solver
+
+    def changed(*fields: str) -> bool:
+        return not all(np.array_equal(getattr(problem, name), getattr(old, name)) for name in fields)
+
+    solver.set_options(**options)
+    if changed("objective"):
+        solver.update_objective(problem.objective)
+    if changed("variable_lower", "variable_upper"):
+        solver.update_variable_bounds(problem.variable_lower, problem.variable_upper)
+    if changed("row_lower", "row_upper"):
+        solver.update_row_bounds(problem.row_lower, problem.row_upper)
+    return solver
+
+
+def _same_matrix(first: "Matrix | None", second: "Matrix | None") -> bool:
+    if first is None or second is None:
+        return first is second
+    parts = ("shape", "indptr", "indices", "data")
+    return all(np.array_equal(getattr(first, part), getattr(second, part)) for part in parts)
+
+
+def _as_problem(data: dict[str, Any]) -> Problem:
+    """CVXPY asks that b − Ax ∈ K, so the rows are −Ax and the apex is −b."""
+    dims = data[ConicSolver.DIMS]
+    lower = -data[settings.B]
+    upper = np.full(lower.size, np.inf)
+    upper[: dims.zero] = lower[: dims.zero]
+    quadratic = data.get(settings.P)
+    program = data[settings.PARAM_PROB]
+    return Problem(
+        data[settings.C],
+        -data[settings.A],
+        row_lower=lower,
+        row_upper=upper,
+        row_cones=_cones(dims),
+        # Before 1.8, only the program has the bounds.
+        variable_lower=data.get(settings.LOWER_BOUNDS, program.lower_bounds),
+        variable_upper=data.get(settings.UPPER_BOUNDS, program.upper_bounds),
+        # CVXPY lets through a matrix that is only nearly symmetric.
+        quadratic=None if quadratic is None else (quadratic + quadratic.T) / 2,
+    )
+
+
+def _cones(dims: Any) -> list[Cone]:
+    shapes: list[tuple[ConeKind, int, tuple[float, ...]]] = []
+    shapes += [("second_order", size, ()) for size in dims.soc]
+    shapes += [("semidefinite", _packed_size(order), ()) for order in dims.psd]
+    shapes += [("exponential", 3, ())] * dims.exp
+    shapes += [("power", 3, (share, 1 - share)) for share in dims.p3d]
+    shapes += [("power", len(shares) + 1, tuple(shares)) for shares in getattr(dims, "pnd", ())]
+    cones, start = [], dims.zero + dims.nonneg
+    for kind, size, weights in shapes:
+        cones.append(Cone(kind, start, size, weights))
+        start += size
+    return cones
+
+
+def _packed_size(order: int) -> int:
+    return order * (order + 1) // 2

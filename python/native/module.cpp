@@ -1,0 +1,318 @@
+// halcone._native: the C++ interface, for arguments that the Python package has already put in order.
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/vector.h>
+#include <omp.h>
+
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+#include <halcone/batch.hpp>
+#include <halcone/io.hpp>
+#include <halcone/solver.hpp>
+#include <halcone/verify.hpp>
+
+#include "python/native/convert.hpp"
+#include "python/native/gil.hpp"
+#include "python/native/monitor.hpp"
+#include "solver/validate.hpp"
+
+namespace halcone::python {
+namespace {
+
+using namespace nb::literals;
+constexpr nb::call_guard<WithoutGil> without_gil;
+
+/// A Solver whose callbacks go to the Monitor of the solve in progress.
+class MonitoredSolver {
+ public:
+  MonitoredSolver(Problem problem, Options options)
+      : solver_(std::move(problem), report_to(monitor_, std::move(options))) {}
+  MonitoredSolver(const MonitoredSolver&) = delete;
+
+  static Options report_to(Monitor* const& monitor, Options options) {
+    options.on_progress = [&monitor](const Progress& progress) { return monitor->on_progress(progress); };
+    options.on_message = [&monitor](Severity severity, std::string_view message) {
+      if (monitor) monitor->on_message(severity, message);
+    };
+    return options;
+  }
+
+  /// Python's lock keeps other threads out, but not a callback or a signal handler on the solving thread.
+  Solver& idle() {
+    if (monitor_) throw Error("this solver is in the middle of a solve");
+    return solver_;
+  }
+
+  void set_options(Options options) { idle().set_options(report_to(monitor_, std::move(options))); }
+
+  Solution solve(Monitor& monitor) {
+    Solver& solver = idle();
+    monitor_ = &monitor;
+    const std::unique_ptr<Monitor*, void (*)(Monitor**)> reset(&monitor_, [](Monitor** p) { *p = nullptr; });
+    return monitor.run([&] {
+      monitor.log_problem(solver.problem());
+      Solution solution = solver.solve();
+      monitor.log_solution(solver.problem(), solution, solver.options());
+      return solution;
+    });
+  }
+
+ private:
+  Monitor* monitor_ = nullptr;
+  Solver solver_;
+};
+
+void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
+  const auto raise = [](const char* type, const Error& error) {
+    PyErr_SetObject(nb::module_::import_("halcone._errors").attr(type).ptr(), to_text(error.what()).ptr());
+  };
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const InvalidInput& error) {
+    raise("InvalidInput", error);
+  } catch (const FileError& error) {
+    raise("FileError", error);
+  } catch (const DeviceError& error) {
+    raise("DeviceError", error);
+  } catch (const Error& error) {
+    raise("Error", error);
+  }
+}
+
+template <class Owner, class... Bases, class Number>
+void bind_member(nb::class_<Owner, Bases...>& owner, const char* name, std::vector<Number> Owner::*member) {
+  owner.def_prop_rw(
+      name, [member](const Owner& self) { return to_array(self.*member); },
+      [member](Owner& self, nb::handle array) { self.*member = to_vector<Number>(array); });
+}
+
+template <class Owner, class... Bases>
+void bind_member(nb::class_<Owner, Bases...>& owner, const char* name, std::string Owner::*member) {
+  owner.def_prop_rw(
+      name, [member](const Owner& self) { return to_text(self.*member); },
+      [member](Owner& self, nb::handle text) { self.*member = to_bytes(text); });
+}
+
+template <class Owner, class... Bases>
+void bind_member(nb::class_<Owner, Bases...>& owner, const char* name, Names Owner::*member) {
+  owner.def_prop_rw(
+      name, [member](const Owner& self) { return to_tuple(self.*member); },
+      [member](Owner& self, nb::handle texts) { self.*member = to_names(texts); });
+}
+
+void bind_enumerations(nb::module_& module) {
+  nb::enum_<ConeKind>(module, "ConeKind")
+      .value("second_order", ConeKind::second_order)
+      .value("rotated_second_order", ConeKind::rotated_second_order)
+      .value("exponential", ConeKind::exponential)
+      .value("dual_exponential", ConeKind::dual_exponential)
+      .value("power", ConeKind::power)
+      .value("dual_power", ConeKind::dual_power)
+      .value("semidefinite", ConeKind::semidefinite);
+  nb::enum_<Sense>(module, "Sense").value("minimize", Sense::minimize).value("maximize", Sense::maximize);
+  nb::enum_<Norm>(module, "Norm").value("l2", Norm::l2).value("inf", Norm::infinity);
+  nb::enum_<Device>(module, "Device")
+      .value("auto", Device::automatic)
+      .value("cpu", Device::cpu)
+      .value("cuda", Device::cuda);
+  nb::enum_<FileFormat>(module, "FileFormat")
+      .value("auto", FileFormat::from_extension)
+      .value("mps", FileFormat::mps)
+      .value("cbf", FileFormat::cbf)
+      .value("sdpa", FileFormat::sdpa);
+  nb::enum_<Status> statuses(module, "Status");
+  for (const Status status :
+       {Status::optimal, Status::primal_infeasible, Status::dual_infeasible, Status::time_limit,
+        Status::iteration_limit, Status::interrupted, Status::numerical_error}) {
+    statuses.value(to_string(status), status);
+  }
+}
+
+void bind_problem(nb::module_& module) {
+  nb::class_<SparseMatrix> matrix(module, "SparseMatrix");
+  matrix.def_rw("rows", &SparseMatrix::rows).def_rw("columns", &SparseMatrix::columns);
+  bind_member(matrix, "column_starts", &SparseMatrix::column_starts);
+  bind_member(matrix, "row_indices", &SparseMatrix::row_indices);
+  bind_member(matrix, "values", &SparseMatrix::values);
+
+  nb::class_<Cone>(module, "Cone")
+      .def(nb::init<ConeKind, std::int32_t, std::int32_t, std::int32_t>())
+      .def_ro("kind", &Cone::kind)
+      .def_ro("start", &Cone::start)
+      .def_ro("size", &Cone::size)
+      .def_ro("weights", &Cone::weights);
+
+  nb::class_<Domain> domain(module, "Domain");
+  domain.def_rw("cones", &Domain::cones, nb::rv_policy::copy).def_rw("power_weights", &Domain::power_weights);
+  bind_member(domain, "lower", &Domain::lower);
+  bind_member(domain, "upper", &Domain::upper);
+
+  nb::class_<Problem> problem(module, "Problem");
+  problem.def(nb::init<>())
+      .def_rw("sense", &Problem::sense)
+      .def_rw("objective_constant", &Problem::objective_constant)
+      .def_ro("quadratic", &Problem::quadratic)
+      .def_ro("constraints", &Problem::constraints)
+      .def_ro("rows", &Problem::rows)
+      .def_ro("variables", &Problem::variables)
+      .def("validate_structure", &validate_structure, without_gil);
+  bind_member(problem, "name", &Problem::name);
+  bind_member(problem, "objective", &Problem::objective);
+  bind_member(problem, "row_names", &Problem::row_names);
+  bind_member(problem, "column_names", &Problem::column_names);
+  bind_member(problem, "integers", &Problem::integers);
+}
+
+void bind_results(nb::module_& module) {
+  nb::class_<Figures>(module, "Figures")
+      .def_rw("primal_objective", &Figures::primal_objective)
+      .def_rw("dual_objective", &Figures::dual_objective)
+      .def_rw("primal_residual", &Figures::primal_residual)
+      .def_rw("dual_residual", &Figures::dual_residual)
+      .def_rw("gap", &Figures::gap);
+
+  nb::class_<Solution, Figures> solution(module, "Solution");
+  solution.def(nb::init<>())
+      .def_rw("status", &Solution::status)
+      .def_rw("iterations", &Solution::iterations)
+      .def_prop_ro("seconds", [](const Solution& self) {
+        return nb::make_tuple(self.seconds.presolve, self.seconds.setup, self.seconds.iterate,
+                              self.seconds.total);
+      });
+  bind_member(solution, "primal", &Solution::primal);
+  bind_member(solution, "dual", &Solution::dual);
+  bind_member(solution, "reduced_costs", &Solution::reduced_costs);
+  bind_member(solution, "device", &Solution::device);
+
+  nb::class_<Verdict, Figures> verdict(module, "Verdict");
+  verdict.def_ro("accepted", &Verdict::accepted)
+      .def_ro("largest_violation", &Verdict::largest_violation)
+      .def_ro("violated_row", &Verdict::violated_row);
+  bind_member(verdict, "reason", &Verdict::reason);
+  bind_member(verdict, "warning", &Verdict::warning);
+}
+
+void bind_options(nb::module_& module) {
+  nb::class_<Options>(module, "Options")
+      .def(nb::init<>())
+      .def_rw("tolerance", &Options::tolerance)
+      .def_rw("feasibility_tolerance", &Options::feasibility_tolerance)
+      .def_rw("gap_tolerance", &Options::gap_tolerance)
+      .def_rw("norm", &Options::norm)
+      .def_rw("time_limit", &Options::time_limit)
+      .def_rw("iteration_limit", &Options::iteration_limit)
+      .def_rw("device", &Options::device)
+      .def_rw("gpu", &Options::gpu)
+      .def_rw("threads", &Options::threads)
+      .def_rw("presolve", &Options::presolve);
+
+  nb::class_<Monitor>(module, "Monitor")
+      .def(nb::init<nb::object, nb::object, bool>(), "on_progress"_a.none(), "log"_a.none(), "main_thread"_a)
+      .def_prop_ro("history", [](const Monitor& self) { return to_array(self.history()); })
+      .def_prop_ro("warnings", [](const Monitor& self) {
+        nb::list warnings;
+        for (const std::string& warning : self.warnings()) warnings.append(to_text(warning));
+        return warnings;
+      });
+}
+
+/// A method that hands its arrays to `method` of the solver.
+template <class... Spans>
+auto with_arrays(void (Solver::*method)(Spans...)) {
+  return [method](MonitoredSolver& self, std::conditional_t<true, nb::handle, Spans>... arrays) {
+    const auto call = [&](const auto&... vectors) {
+      const WithoutGil released;
+      (self.idle().*method)(vectors...);
+    };
+    call(to_vector<double>(arrays)...);
+  };
+}
+
+void bind_solving(nb::module_& module) {
+  nb::class_<MonitoredSolver>(module, "Solver")
+      .def("__init__",
+           [](MonitoredSolver* self, Problem& taken, const Options& options) {
+             const WithoutGil released;
+             new (self) MonitoredSolver(std::move(taken), options);
+           })
+      .def("solve", &MonitoredSolver::solve)
+      .def("set_options", &MonitoredSolver::set_options, without_gil)
+      .def("warm_start", with_arrays(&Solver::warm_start))
+      .def("update_objective", with_arrays(&Solver::update_objective))
+      .def("update_variable_bounds", with_arrays(&Solver::update_variable_bounds))
+      .def("update_row_bounds", with_arrays(&Solver::update_row_bounds));
+
+  module.def("solve_batch", [](const Problem& problem, std::size_t count, const nb::dict& tables,
+                               const Options& options, Monitor& monitor) {
+    std::vector<Scenario> scenarios(count);
+    const auto fill = [&](const char* name, std::vector<double> Scenario::*member) {
+      if (!tables.contains(name)) return;
+      const auto table = nb::cast<nb::ndarray<const double, nb::ndim<2>, nb::c_contig>>(tables[name]);
+      const std::size_t length = table.shape(1);
+      for (std::size_t i = 0; i < count; ++i) {
+        const double* row = table.data() + (table.shape(0) == count ? i * length : 0);
+        (scenarios[i].*member).assign(row, row + length);
+      }
+    };
+    fill("objective", &Scenario::objective);
+    fill("variable_lower", &Scenario::variable_lower);
+    fill("variable_upper", &Scenario::variable_upper);
+    fill("row_lower", &Scenario::row_lower);
+    fill("row_upper", &Scenario::row_upper);
+    fill("primal_start", &Scenario::primal_start);
+    fill("dual_start", &Scenario::dual_start);
+    return monitor.run([&, watcher = &monitor] {
+      monitor.log_problem(problem);
+      return solve_batch(problem, scenarios, MonitoredSolver::report_to(watcher, options));
+    });
+  });
+
+  module.def("verify", &verify, without_gil);
+}
+
+void bind_files(nb::module_& module) {
+  module.def("read_problem", [](nb::handle path, FileFormat format, Monitor& monitor) {
+    const ReadOptions options{
+        .format = format,
+        .on_warning = [&](std::string_view warning) { monitor.on_message(Severity::warning, warning); },
+        .on_progress =
+            [&](double /*share*/) {
+              if (!monitor.poll_signals()) monitor.raise_kept();
+            }};
+    return monitor.run([&, file = to_bytes(path)] { return read_problem(file, options); });
+  });
+  module.def("write_problem", [](const Problem& problem, nb::handle path, FileFormat format) {
+    const std::string file = to_bytes(path);
+    const WithoutGil released;
+    write_problem(problem, file, format);
+  });
+  module.def("read_solution", [](const Problem& problem, nb::handle path) {
+    const std::string file = to_bytes(path);
+    const WithoutGil released;
+    return read_solution(problem, file);
+  });
+  module.def("write_solution", [](const Problem& problem, const Solution& solution, nb::handle path) {
+    const std::string file = to_bytes(path);
+    const WithoutGil released;
+    write_solution(problem, solution, file);
+  });
+}
+
+}  // namespace
+}  // namespace halcone::python
+
+NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
+  using namespace halcone::python;
+  nb::set_leak_warnings(false);  // What a daemon thread holds at exit is no leak of ours.
+  nb::register_exception_translator(translate_error);
+  bind_enumerations(module);
+  bind_problem(module);
+  bind_results(module);
+  bind_options(module);
+  bind_solving(module);
+  bind_files(module);
+  module.def("version", &halcone::version);
+  module.def("release_threads", [] { omp_pause_resource_all(omp_pause_soft); });
+}

@@ -1,0 +1,167 @@
+import inspect
+import pickle
+
+import cvxpy as cp
+import numpy as np
+import pytest
+from cvxpy.tests import solver_test_helpers as helpers
+from numpy.testing import assert_allclose
+
+import halcone
+
+Halcone = halcone.cvxpy.Halcone
+
+
+def standard_tests():
+    for group in (name for name in dir(helpers) if name.startswith("StandardTest")):
+        for name in dir(getattr(helpers, group)):
+            # test_lp_7 imports another solver, and runs only if that has arbitrary precision.
+            if name.startswith("test_") and not name.startswith("test_mi_") and name != "test_lp_7":
+                yield pytest.param(getattr(getattr(helpers, group), name), id=f"{group}.{name}")
+
+
+@pytest.mark.parametrize("test", list(standard_tests()))
+def test_cvxpys_standard_tests(test):
+    with_duals = {"duals": True} if "duals" in inspect.signature(test).parameters else {}
+    test(Halcone(), **with_duals)
+
+
+def test_the_problem_of_test_lp_7():
+    test = helpers.lp_7()
+    test.solve(Halcone())
+    test.verify_objective(places=4)
+
+
+def every_cone():
+    random = np.random.default_rng(0)
+    x, matrix = cp.Variable(6, bounds=[-2, 3]), cp.Variable((3, 3), symmetric=True)
+    constraints = [
+        cp.PowConeND(x[:3], x[3], np.array([0.2, 0.3, 0.5])),
+        cp.PowCone3D(x[:2], x[1:3], x[4:], [0.3, 0.6]),
+        cp.ExpCone(x[3:5], x[:2], x[1:3] + 1),
+        matrix >> cp.diag(x[:3]),
+        cp.SOC(x[0] + 1, x[1:]),
+        cp.trace(matrix) <= 2.5,
+        x[2] + matrix[0, 1] == 1,
+    ]
+    distance = cp.sum_squares(x - [1, 0, -1, 3, 3, -4]) + cp.sum_squares(matrix - random.normal(size=(3, 3)))
+    return cp.Problem(cp.Maximize(7 - distance), constraints)
+
+
+def flat(value):
+    return np.concatenate([np.ravel(part) for part in (value if isinstance(value, list) else [value])])
+
+
+@pytest.mark.parametrize("options", [{}, {"use_quad_obj": False}, {"presolve": False}])
+def test_every_cone_at_once_agrees_with_clarabel(options, device):
+    ours, theirs = every_cone(), every_cone()
+    ours.solve(solver=Halcone(), tolerance=1e-9, device=device, **options)
+    theirs.solve(solver=cp.CLARABEL, tol_gap_abs=1e-10, tol_gap_rel=1e-10)
+    assert (ours.value, ours.solution.opt_val) == pytest.approx((theirs.value, theirs.value), abs=1e-6)
+    for first, second in zip(ours.constraints, theirs.constraints, strict=True):
+        assert_allclose(flat(first.dual_value), flat(second.dual_value), atol=1e-3)
+
+
+def regression():
+    random = np.random.default_rng(0)
+    x = cp.Variable(20)
+    data = {
+        "costs": cp.Parameter(20, value=random.normal(size=20)),
+        "target": cp.Parameter(30, value=random.normal(size=30)),
+        "row": cp.Parameter(20, value=random.random(20)),
+        "weight": cp.Parameter(nonneg=True, value=1.0),
+    }
+    fit = cp.norm1(random.normal(size=(30, 20)) @ x - data["target"])
+    objective = fit + data["costs"] @ x + data["weight"] * cp.sum_squares(x)
+    return cp.Problem(cp.Minimize(objective), [data["row"] @ x == 1, cp.norm(x) <= 3]), data
+
+
+@pytest.mark.parametrize(("name", "solvers"), [("costs", 1), ("target", 1), ("row", 2), ("weight", 2)])
+def test_a_changed_parameter_starts_warm(name, solvers, monkeypatch):
+    made = []
+    monkeypatch.setattr(halcone.cvxpy, "Solver", lambda *a, **k: made.append(1) or halcone.Solver(*a, **k))
+    problem, data = regression()
+    first = problem.solve(solver=Halcone(), tolerance=1e-5)
+    data[name].value = data[name].value * 1.001
+    warm = problem.solve(solver=Halcone(), tolerance=1e-5), problem.solver_stats.num_iters
+    assert len(made) == solvers
+    cold = problem.solve(solver=Halcone(), tolerance=1e-5, warm_start=False), problem.solver_stats.num_iters
+    assert len(made) == solvers + 1
+    assert warm[0] != first and warm[1] < cold[1]
+    assert warm[0] == pytest.approx(problem.solve(solver=cp.CLARABEL), rel=1e-4)
+
+
+def test_statuses_follow_parameters():
+    x, cost, most = cp.Variable(2), cp.Parameter(), cp.Parameter()
+    problem = cp.Problem(cp.Maximize(x[0] + cost * x[1]), [x >= 0, x[0] <= most])
+    for cost.value, most.value, status, value in (
+        (-1, 2, cp.OPTIMAL, 2),
+        (-1, -1, cp.INFEASIBLE, -np.inf),
+        (-1, 3, cp.OPTIMAL, 3),
+        (1, 3, cp.UNBOUNDED, np.inf),
+        (-1, 4, cp.OPTIMAL, 4),
+    ):
+        assert (problem.solve(solver=Halcone()), problem.status) == (pytest.approx(value), status)
+
+
+@pytest.mark.skipif(not hasattr(cp.constraints, "SvecPSD"), reason="bounds can be parameters from CVXPY 1.9")
+def test_bounds_may_be_parameters_or_infinite():
+    most = cp.Parameter(2, value=[1, 2])
+    x = cp.Variable(2, bounds=[0, most])
+    problem = cp.Problem(cp.Maximize(cp.sum(x)), [x <= [np.inf, 3]])
+    assert problem.solve(solver=Halcone()) == pytest.approx(3)
+    most.value = [2, 5]
+    assert problem.solve(solver=Halcone()) == pytest.approx(5)
+
+
+@pytest.mark.filterwarnings("ignore:Solution may be inaccurate")
+@pytest.mark.parametrize(
+    "limit", [{"iteration_limit": 5}, {"time_limit": 0}, {"on_progress": lambda _: False}]
+)
+def test_a_limit_is_never_optimal_and_does_not_linger(limit):
+    problem, _ = regression()
+    problem.solve(solver=Halcone(), **limit)
+    assert problem.status == cp.USER_LIMIT and problem.variables()[0].value.shape == (20,)
+    problem.solve(solver=Halcone())
+    assert problem.status == cp.OPTIMAL
+
+
+def test_stats_and_log(capfd):
+    problem, _ = regression()
+    problem.solve(solver=Halcone())
+    stats = problem.solver_stats
+    assert (stats.solver_name, stats.num_iters) == ("HALCONE", stats.extra_stats.iterations)
+    assert stats.solve_time > stats.setup_time > 0 and stats.num_iters > 0
+    assert capfd.readouterr() == ("", "")
+    problem.solve(solver=Halcone(), verbose=True)
+    assert "dual res." in capfd.readouterr().out
+
+
+def test_what_halcone_cannot_do_is_refused():
+    problem, _ = regression()
+    for _ in ("with a new solver", "with the last one"):
+        with pytest.raises(TypeError, match="no option 'max_iters'"):
+            problem.solve(solver=Halcone(), max_iters=10)
+        problem.solve(solver=Halcone())
+    x = cp.Variable(integer=True)
+    with pytest.raises(cp.SolverError):
+        cp.Problem(cp.Minimize(x), [x >= 0.5]).solve(solver=Halcone())
+
+
+def test_other_kinds_of_model():
+    x, positive = cp.Variable(2), cp.Variable(2, pos=True)
+    assert cp.Problem(cp.Minimize(cp.quad_form(x, np.eye(2)) - 2 * x[0])).solve(Halcone()) == pytest.approx(
+        -1
+    )
+    geometric = cp.Problem(cp.Maximize(cp.prod(positive)), [cp.sum(positive) <= 4])
+    assert geometric.solve(Halcone(), gp=True) == pytest.approx(4, rel=1e-4)
+    state = cp.Variable((2, 2), hermitian=True)
+    energy = cp.real(cp.trace(np.array([[0, -1j], [1j, 0]]) @ state))
+    quantum = cp.Problem(cp.Minimize(energy), [state >> 0, cp.trace(state) == 1])
+    assert quantum.solve(Halcone()) == pytest.approx(-1, rel=1e-4)
+
+
+def test_a_solved_problem_pickles():
+    problem, _ = regression()
+    value = problem.solve(solver=Halcone())
+    assert pickle.loads(pickle.dumps(problem)).solve(solver=Halcone()) == pytest.approx(value)

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <limits>
-
 #include <halcone/error.hpp>
 
 namespace halcone::kernels {
@@ -13,10 +11,6 @@ namespace {
 constexpr cusparseSpMVAlg_t product_algorithm = CUSPARSE_SPMV_CSR_ALG2;
 constexpr double one = 1;
 constexpr double zero = 0;
-
-cudaDataType type_of(Packing packing) {
-  return packing == Packing::codes ? CUDA_R_8I : packing == Packing::floats ? CUDA_R_32F : CUDA_R_64F;
-}
 
 CusparseOwner<cusparseDnVecDescr_t> describe_vector(std::int32_t size, double* values) {
   cusparseDnVecDescr_t vector = nullptr;
@@ -40,50 +34,23 @@ CusparseOwner<cusparseHandle_t> start_cusparse(cudaStream_t stream) {
   return owner;
 }
 
-DeviceRows upload_rows(const RowsView& matrix, bool pack, cudaStream_t stream) {
-  constexpr std::size_t most_entries = std::numeric_limits<std::int32_t>::max();
-  if (matrix.values.size() > most_entries) {
-    throw DeviceError(fmt::format("the matrix has {} nonzeros, and the GPU back end takes at most {}",
-                                  matrix.values.size(), most_entries));
-  }
+DeviceArray<std::int32_t> upload_starts(std::span<const std::int64_t> starts, const OffsetLimits& limits) {
+  if (starts.back() > limits.narrow) return {};
+  const std::vector<std::int32_t> narrow(starts.begin(), starts.end());
+  return DeviceArray<std::int32_t>(std::span(narrow));
+}
+
+DeviceRows upload_rows(const RowsView& matrix, bool pack, cudaStream_t stream, const OffsetLimits& limits) {
   DeviceArray<std::byte> doubles(std::as_bytes(matrix.values));
   PackedValues values =
       pack ? pack_values(std::move(doubles), stream) : PackedValues{.bytes = std::move(doubles)};
-  const std::vector<std::int32_t> starts(matrix.starts.begin(), matrix.starts.end());
-  return {matrix.rows(), matrix.columns, DeviceArray<std::int32_t>(std::span(starts)),
+  return {matrix.rows(), matrix.columns, upload_starts(matrix.starts, limits),
           DeviceArray<std::int32_t>(matrix.indices), std::move(values)};
-}
-
-DeviceRows transpose(const DeviceRows& matrix, cusparseHandle_t cusparse, cudaStream_t stream) {
-  const auto entries = static_cast<std::int32_t>(matrix.indices.size());
-  const std::vector<double> table = matrix.values.table.to_host(stream);
-  DeviceRows result{matrix.columns,
-                    matrix.rows,
-                    DeviceArray<std::int32_t>(std::size_t(matrix.columns) + 1),
-                    DeviceArray<std::int32_t>(matrix.indices.size()),
-                    {matrix.values.packing, DeviceArray<std::byte>(matrix.values.bytes.size()),
-                     DeviceArray<double>(std::span(table))}};
-  check(cudaMemsetAsync(result.starts.data(), 0, result.starts.size() * sizeof(std::int32_t), stream),
-        "transposing");
-  if (entries == 0) return result;
-
-  const auto call = [&](auto routine, auto last_argument) {
-    check(routine(cusparse, matrix.rows, matrix.columns, entries, matrix.values.bytes.data(),
-                  matrix.starts.data(), matrix.indices.data(), result.values.bytes.data(),
-                  result.starts.data(), result.indices.data(), type_of(matrix.values.packing),
-                  CUSPARSE_ACTION_NUMERIC, CUSPARSE_INDEX_BASE_ZERO, CUSPARSE_CSR2CSC_ALG1, last_argument),
-          "transposing");
-  };
-  std::size_t bytes = 0;
-  call(CUSPARSE(cusparseCsr2cscEx2_bufferSize), &bytes);
-  const DeviceArray<std::byte> workspace(bytes);
-  call(CUSPARSE(cusparseCsr2cscEx2), workspace.data());
-  check(cudaStreamSynchronize(stream), "transposing");
-  return result;
 }
 
 LibraryProduct::LibraryProduct(const DeviceRows& matrix, cusparseHandle_t cusparse)
     : cusparse_(cusparse), scratch_(matrix.rows) {
+  if (matrix.starts.size() == 0) throw DeviceError("cuSPARSE's product takes fewer than 2^31 nonzeros");
   cusparseSpMatDescr_t description = nullptr;
   check(CUSPARSE(cusparseCreateCsr)(&description, matrix.rows, matrix.columns,
                                     static_cast<std::int64_t>(matrix.indices.size()), matrix.starts.data(),

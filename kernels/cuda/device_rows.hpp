@@ -4,6 +4,7 @@
 #include <cusparse.h>
 
 #include <cstdint>
+#include <limits>
 #include <memory>
 
 #include "kernels/cuda/libraries.hpp"
@@ -19,6 +20,9 @@ enum class Packing : std::uint8_t {
 };
 
 struct PackedValues {
+  /// The bytes of one value.
+  std::size_t width() const { return packing == Packing::codes ? 1 : packing == Packing::floats ? 4 : 8; }
+
   Packing packing = Packing::doubles;
   DeviceArray<std::byte> bytes;
   DeviceArray<double> table;
@@ -30,13 +34,23 @@ PackedValues pack_values(DeviceArray<std::byte> doubles, cudaStream_t stream);
 struct DeviceRows {
   std::int32_t rows = 0;
   std::int32_t columns = 0;
-  DeviceArray<std::int32_t> starts;
+  DeviceArray<std::int32_t> starts;  ///< Empty if they are too wide. Tiles carry their own offsets.
   DeviceArray<std::int32_t> indices;
   PackedValues values;
 };
 
-/// Throws DeviceError for a matrix of 2³¹ entries or more.
-DeviceRows upload_rows(const RowsView& matrix, bool pack, cudaStream_t stream);
+/// Counts of entries past which a matrix is handled differently. Only tests change them.
+struct OffsetLimits {
+  std::int64_t narrow = std::numeric_limits<std::int32_t>::max();  ///< the most for 32-bit offsets
+  std::int64_t slab = 1 << 27;  ///< the most to transpose at once, which bounds the workspace too
+};
+
+/// What DeviceRows::starts holds for these starts.
+DeviceArray<std::int32_t> upload_starts(std::span<const std::int64_t> starts,
+                                        const OffsetLimits& limits = {});
+
+DeviceRows upload_rows(const RowsView& matrix, bool pack, cudaStream_t stream,
+                       const OffsetLimits& limits = {});
 
 void check(cusparseStatus_t status, const char* what);
 
@@ -51,9 +65,17 @@ using CusparseOwner = std::unique_ptr<std::remove_pointer_t<Handle>, DestroyCusp
 
 CusparseOwner<cusparseHandle_t> start_cusparse(cudaStream_t stream);
 
-DeviceRows transpose(const DeviceRows& matrix, cusparseHandle_t cusparse, cudaStream_t stream);
+struct TransposedRows {
+  DeviceRows rows;
+  std::vector<std::int64_t> starts;
+};
 
-/// cuSPARSE's product with a matrix of unpacked values, which must outlive this.
+/// Takes a matrix of any size, with a host copy of its `starts`.
+TransposedRows transpose(const DeviceRows& matrix, std::span<const std::int64_t> starts,
+                         cusparseHandle_t cusparse, cudaStream_t stream, const OffsetLimits& limits = {});
+
+/// cuSPARSE's product with a matrix of unpacked values, which must outlive this. Throws DeviceError if it has
+/// no 32-bit starts.
 class LibraryProduct {
  public:
   LibraryProduct(const DeviceRows& matrix, cusparseHandle_t cusparse);

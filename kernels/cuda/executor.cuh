@@ -75,16 +75,19 @@ class CudaExecutor : public Queue {
   }
 
   Matrix make_matrix(const RowsView& rows) const {
-    return {upload_rows(rows, !library(), stream()), rows.starts, {}, library()};
+    return {upload_rows(rows, !library(), stream(), offset_limits()),
+            rows.starts,
+            {},
+            library(),
+            offset_limits()};
   }
 
   MatrixPair make_matrix_pair(const RowsView& rows, ConeLayout row_cones, ConeLayout column_cones) {
-    DeviceRows given = upload_rows(rows, !library(), stream());
-    DeviceRows transposed = transpose(given, cusparse(), stream());
-    const std::vector<std::int32_t> starts = download(transposed.starts);
-    MatrixPair pair{{std::move(given), rows.starts, row_cones, library()},
-                    {std::move(transposed), std::vector<std::int64_t>(starts.begin(), starts.end()),
-                     column_cones, library()}};
+    DeviceRows given = upload_rows(rows, !library(), stream(), offset_limits());
+    TransposedRows transposed = transpose(given, rows.starts, cusparse(), stream(), offset_limits());
+    MatrixPair pair{
+        {std::move(given), rows.starts, row_cones, library(), offset_limits()},
+        {std::move(transposed.rows), transposed.starts, column_cones, library(), offset_limits()}};
     if (path_ == ProductPath::automatic)
       pair.resident = plan_resident(rows, row_cones.cones, column_cones.cones, cluster_limits());
     return pair;
@@ -112,8 +115,8 @@ class CudaExecutor : public Queue {
   template <class Reduction>
   void reduce_rows(const Matrix& matrix, const double* x, double* results) const {
     if (std::is_same_v<Reduction, Product> && matrix.library) return matrix.library->multiply(x, results);
-    if (matrix.tiles.size() > 0)
-      launch(reduce_rows_kernel<Reduction>, tile_grid(matrix), matrix.view(), x, results);
+    for (const Section& section : matrix.sections)
+      launch(reduce_rows_kernel<Reduction>, {section.tiles, tile_threads}, matrix.view(section), x, results);
   }
 
   template <class First, class Second>
@@ -149,10 +152,10 @@ class CudaExecutor : public Queue {
   static int blocks_for(std::int64_t size) {
     return static_cast<int>((size + elementwise_threads - 1) / elementwise_threads);
   }
-  static Grid tile_grid(const Matrix& matrix) {
-    return {static_cast<int>(matrix.tiles.size()), tile_threads};
-  }
   cusparseHandle_t library() const { return path_ == ProductPath::cusparse ? cusparse() : nullptr; }
+  OffsetLimits offset_limits() const {
+    return path_ == ProductPath::wide ? OffsetLimits{.narrow = 2500, .slab = 2000} : OffsetLimits{};
+  }
 
   template <class... Parameters, class... Arguments>
   void launch(void (*kernel)(Parameters...), const Grid& grid, const Arguments&... arguments) const {
@@ -184,10 +187,14 @@ class CudaExecutor : public Queue {
               .threads = tile_threads,
               .overlaps_previous = overlaps_previous},
              view, *matrix.short_rows, x, step, offset);
-    } else if (matrix.tiles.size() > 0) {
-      Grid grid = tile_grid(matrix);
-      grid.overlaps_previous = overlaps_previous;
-      launch(view.roles ? sweep_kernel<Step, true> : sweep_kernel<Step, false>, grid, view, x, step, offset);
+    } else {
+      for (const Section& section : matrix.sections) {
+        launch(view.roles ? sweep_kernel<Step, true> : sweep_kernel<Step, false>,
+               {.blocks = section.tiles,
+                .threads = tile_threads,
+                .overlaps_previous = overlaps_previous && section.first_tile == 0},
+               matrix.view(section), x, step, offset);
+      }
     }
     if (!matrix.projector) return;
     project(*matrix.projector, view.deferred);

@@ -37,7 +37,7 @@ std::optional<ShortRows> find_short_rows(std::span<const std::int64_t> starts,
 }  // namespace
 
 TiledMatrix::TiledMatrix(DeviceRows matrix, std::span<const std::int64_t> starts, ConeLayout layout,
-                         cusparseHandle_t cusparse)
+                         cusparseHandle_t cusparse, const OffsetLimits& limits)
     : rows(std::move(matrix)) {
   const Tiling tiling =
       make_tiling(starts, layout.cones, {tile_threads, tile_entries, cusparse ? 0 : tile_threads});
@@ -47,11 +47,15 @@ TiledMatrix::TiledMatrix(DeviceRows matrix, std::span<const std::int64_t> starts
   for (const Tile& tile : tiling.tiles) {
     const std::int64_t begin = starts[tile.first_row];
     const std::int64_t entries = starts[tile.first_row + tile.rows] - begin;
-    DeviceTile next{static_cast<std::int32_t>(begin),
+    if (sections.empty() || begin + entries - sections.back().first_entry > limits.narrow)
+      sections.push_back({begin, static_cast<std::int32_t>(planned.size())});
+    Section& section = sections.back();
+    const std::int64_t offset = begin - section.first_entry;
+    DeviceTile next{static_cast<std::int32_t>(offset),
                     static_cast<std::int32_t>(entries),
                     tile.first_row,
                     tile.first_cone,
-                    static_cast<std::int32_t>(planned.size()),
+                    section.tiles,
                     0,
                     static_cast<std::uint16_t>(tile.rows),
                     static_cast<std::uint16_t>(tile.cones),
@@ -63,12 +67,14 @@ TiledMatrix::TiledMatrix(DeviceRows matrix, std::span<const std::int64_t> starts
         ends[row] = static_cast<std::uint16_t>(starts[row + 1] - begin);
       }
       planned.push_back(next);
+      ++section.tiles;
       continue;
     }
     next.parts = static_cast<std::int32_t>((entries + longest_part - 1) / longest_part);
+    section.tiles += next.parts;
     for (std::int64_t part = 0; part < next.parts; ++part) {
-      next.first_entry = static_cast<std::int32_t>(begin + entries * part / next.parts);
-      next.entries = static_cast<std::int32_t>(begin + entries * (part + 1) / next.parts - next.first_entry);
+      next.first_entry = static_cast<std::int32_t>(offset + entries * part / next.parts);
+      next.entries = static_cast<std::int32_t>(offset + entries * (part + 1) / next.parts - next.first_entry);
       planned.push_back(next);
     }
   }
@@ -80,7 +86,8 @@ TiledMatrix::TiledMatrix(DeviceRows matrix, std::span<const std::int64_t> starts
   parts_done = to_device(std::vector<unsigned>(planned.size()));
 
   if (cusparse && starts.back() > 0) library.emplace(rows, cusparse);
-  if (layout.cones.empty()) short_rows = find_short_rows(starts, rows.starts.data());
+  if (layout.cones.empty() && rows.starts.size() > 0)
+    short_rows = find_short_rows(starts, rows.starts.data());
   if (tiling.deferred.empty()) return;
   projector.emplace(tiling.deferred, *layout.weights);
   deferred_begin = tiling.deferred.front().start;
@@ -88,18 +95,18 @@ TiledMatrix::TiledMatrix(DeviceRows matrix, std::span<const std::int64_t> starts
   deferred = DeviceArray<double>(deferred_end);
 }
 
-TiledView TiledMatrix::view() const {
-  return {tiles.data(),
+TiledView TiledMatrix::view(const Section& section) const {
+  return {tiles.data() + section.first_tile,
           row_ends.data(),
-          rows.indices.data(),
-          rows.values.bytes.data(),
+          rows.indices.data() + section.first_entry,
+          rows.values.bytes.data() + section.first_entry * rows.values.width(),
           rows.values.table.data(),
           rows.values.packing,
           roles(),
           cones.data(),
           deferred.data(),
-          part_sums.data(),
-          parts_done.data()};
+          part_sums.data() + section.first_tile,
+          parts_done.data() + section.first_tile};
 }
 
 }  // namespace halcone::kernels

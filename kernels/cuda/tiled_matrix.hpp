@@ -16,7 +16,7 @@ inline constexpr int tile_entries = tile_threads * entries_per_thread;
 
 /// Whole rows with at most `tile_entries` entries, or else one part of a longer row.
 struct alignas(16) DeviceTile {
-  std::int32_t first_entry;
+  std::int32_t first_entry;  ///< within its section, as is `first_part`
   std::int32_t entries;
   std::int32_t first_row;
   std::int32_t first_cone;
@@ -27,6 +27,14 @@ struct alignas(16) DeviceTile {
   std::uint16_t thread_cones;
   std::uint8_t lane_shift;  ///< Each row is summed by 2 to this power lanes.
   bool only_boxes;
+};
+
+/// The tiles of one launch. There is just one section unless the matrix is too large for 32-bit offsets:
+/// wider ones in the tiles would slow the sweeps of every matrix by up to 4%.
+struct Section {
+  std::int64_t first_entry = 0;
+  std::int32_t first_tile = 0;
+  std::int32_t tiles = 0;
 };
 
 struct TiledView {
@@ -53,14 +61,15 @@ struct TiledMatrix {
   /// `starts` is a host copy of the matrix's. With a `cusparse` handle, products are the library's, and no
   /// cone is fused.
   TiledMatrix(DeviceRows matrix, std::span<const std::int64_t> starts, ConeLayout layout,
-              cusparseHandle_t cusparse);
+              cusparseHandle_t cusparse, const OffsetLimits& limits = {});
 
   const Role* roles() const { return row_roles.data(); }
-  TiledView view() const;
+  TiledView view(const Section& section = {}) const;
 
   DeviceRows rows;
   std::optional<LibraryProduct> library;
-  std::optional<ShortRows> short_rows;  ///< if all rows are short and in no cone
+  std::optional<ShortRows> short_rows;  ///< if all rows are short and in no cone, and starts are narrow
+  std::vector<Section> sections;
   DeviceArray<DeviceTile> tiles;
   DeviceArray<std::uint16_t> row_ends;
   DeviceArray<Role> row_roles;

@@ -153,7 +153,8 @@ TEST_CASE("The CPU back end follows the method") {
 TEST_CASE("Every product path of the GPU follows the method", "[gpu]") {
   SKIP_WITHOUT_GPU();
   using kernels::ProductPath;
-  const ProductPath path = GENERATE(ProductPath::automatic, ProductPath::tiled, ProductPath::cusparse);
+  const ProductPath path =
+      GENERATE(ProductPath::automatic, ProductPath::tiled, ProductPath::cusparse, ProductPath::wide);
   CAPTURE(path);
   follows_the_paper_on_every_shape([&](const Problem& problem) { return make_cuda_backend(problem, path); });
 }

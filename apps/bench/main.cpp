@@ -1,5 +1,6 @@
 #include <halcone/solver.hpp>
 
+#include "apps/bench/huge.hpp"
 #include "apps/bench/kernels.hpp"
 #include "apps/bench/products.hpp"
 #include "apps/bench/solve/benchmark.hpp"
@@ -61,6 +62,21 @@ void add_solve(CLI::App& app, SolveBenchOptions& options) {
       "    --solver 'clp=clp {file} -solve | grep -q \"^Optimal\"'");
 }
 
+CLI::App* add_huge(CLI::App& app, HugeBenchOptions& options) {
+  constexpr NumberKind sizes{"N", "a whole number from 1000 to 1e11", 1000, 1e11, true};
+  CLI::App& command =
+      *app.add_subcommand("huge", "Generate an LP with a known optimum in memory, and solve it");
+  add_number(command, "--nonzeros", options.nonzeros, sizes, "At least this many")->required();
+  add_number(command, "--tol", options.solver.tolerance, tolerances,
+             fmt::format("Tolerance (default {:.0e})", options.solver.tolerance));
+  add_number(command, "--time-limit", options.solver.time_limit, durations, "For the solve (default none)");
+  add_choice<Device>(command, "--device", options.solver.device,
+                     {{"auto", Device::automatic}, {"cpu", Device::cpu}, {"cuda", Device::cuda}},
+                     "Where to solve (default auto)");
+  command.footer("Example:\n  halcone-bench huge --nonzeros 2.2e9 --device cuda");
+  return &command;
+}
+
 ExitCode run(int argc, const char* const* argv) {
   CLI::App app("Benchmarks of Halcone's kernels and of whole solves.", "halcone-bench");
   app.set_version_flag("--version", fmt::format("halcone-bench {}", version()));
@@ -72,8 +88,11 @@ ExitCode run(int argc, const char* const* argv) {
   CLI::App* products =
       app.add_subcommand("products", "Time GPU iterations with cuSPARSE's products and with Halcone's");
   products->add_option("FILE", product_files, "Problems")->required();
+  HugeBenchOptions huge_options;
+  const CLI::App* huge = add_huge(app, huge_options);
 
   parse_or_finish(app, argc, argv);
+  if (*huge) return run_huge(huge_options) == Status::optimal ? ExitCode::success : ExitCode::stopped;
   if (*kernels) return run_kernels(kernel_options) == 0 ? ExitCode::success : ExitCode::rejected;
   *products ? run_products(product_files) : run_solves(solve_options);
   return ExitCode::success;

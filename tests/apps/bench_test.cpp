@@ -88,6 +88,16 @@ TEST_CASE("bench names what is wrong with its input") {
   }
 }
 
+TEST_CASE("bench solves its huge LP, at a small size, to the planted objective") {
+  Shell shell;
+  const Result result = shell.run("halcone-bench huge --nonzeros 1e5 --tol 1e-8 --device cpu");
+  CHECK(result.code == 0);
+  CHECK_THAT(result.out, ContainsSubstring("100,035 nonzeros") && ContainsSubstring("optimal on cpu"));
+  const std::string label = "relative error ";
+  CHECK(std::stod(result.out.substr(result.out.find(label) + label.size())) < 1e-6);
+  CHECK(shell.run("halcone-bench huge --nonzeros 1e5 --time-limit 0").code == 3);
+}
+
 TEST_CASE("bench times both product paths", "[gpu]") {
   SKIP_WITHOUT_GPU();
   Shell shell;

@@ -1,3 +1,6 @@
+# For code that takes far longer to optimise than to run.
+set(halcone_light_optimisation $<IF:$<CONFIG:Sanitize>,-O0,-O1>)
+
 # The language level, warnings and private include root of every Halcone target.
 function(halcone_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)

@@ -2,6 +2,7 @@ include(Catch)
 
 add_library(halcone_test_main STATIC support/main.cpp)
 halcone_configure(halcone_test_main)
+target_compile_options(halcone_test_main PRIVATE ${halcone_light_optimisation})
 target_link_libraries(halcone_test_main PUBLIC Catch2::Catch2 halcone_kernels)
 target_compile_definitions(halcone_test_main PUBLIC HALCONE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 

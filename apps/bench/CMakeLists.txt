@@ -7,4 +7,5 @@ if(HALCONE_CUDA)
 endif()
 set_target_properties(halcone-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(halcone-bench halcone-cli)
-set_source_files_properties(main.cpp solve/solvers.cpp solve/text.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(main.cpp solve/solvers.cpp solve/text.cpp
+  PROPERTIES COMPILE_OPTIONS ${halcone_light_optimisation})

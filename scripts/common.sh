@@ -56,8 +56,11 @@ cuda_choice() {
   fi
 }
 
-# Builds the named targets of the default preset, in build/.
+# Configures the default preset, in build/, with any further options.
+configure() {
+  cmake --preset default -DHALCONE_CUDA="$(cuda_choice)" "$@"
+}
+
 build() {
-  cmake --preset default -DHALCONE_CUDA="$(cuda_choice)"
   cmake --build --preset default --parallel "$(nproc)" --target "$@"
 }

@@ -1,4 +1,8 @@
 # Builds the CUDA back end when a CUDA compiler of release 12 or later is found, unless HALCONE_CUDA is OFF.
+if(SKBUILD)
+  # For pip, as for ./setup, a toolkit in its usual place counts even if it is not on the path.
+  set(ENV{PATH} "$ENV{PATH}:/usr/local/cuda/bin")
+endif()
 if(NOT DEFINED HALCONE_CUDA)
   include(CheckLanguage)
   check_language(CUDA)

@@ -1,5 +1,6 @@
 import threading
 from collections import Counter
+from collections.abc import Callable
 from typing import Unpack
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._arguments import Vector, as_array, as_vector
-from ._errors import InvalidInput
+from ._errors import Error, InvalidInput
 from ._options import Options, log, make_monitor, native_options, warn
 from ._problem import Problem, as_bounds, native_problem
 from ._solution import Solution, Verdict, load_solution, load_verdict, native_solution
@@ -54,27 +55,15 @@ class Solver:
     def update_objective(self, objective: ArrayLike) -> None:
         """Replaces the linear costs."""
         costs = as_vector("objective", objective, self._problem.objective.size)
-        with self._lock:
-            self._native.update_objective(costs)
-            self._problem = self._problem._with(objective=costs)
+        self._update(self._native.update_objective, {"objective": costs})
 
     def update_variable_bounds(self, lower: ArrayLike | None = None, upper: ArrayLike | None = None) -> None:
         """None leaves a side as it is, and a single number sets it for every variable outside the cones."""
-        with self._lock:
-            problem = self._problem
-            low = as_bounds("lower", lower, problem.variable_lower, problem.variable_cones)
-            high = as_bounds("upper", upper, problem.variable_upper, problem.variable_cones)
-            self._native.update_variable_bounds(low, high)
-            self._problem = problem._with(variable_lower=low, variable_upper=high)
+        self._update_bounds(self._native.update_variable_bounds, "variable", lower=lower, upper=upper)
 
     def update_row_bounds(self, lower: ArrayLike | None = None, upper: ArrayLike | None = None) -> None:
         """The same for rows, whose bounds are also the right-hand sides and the cones' apexes."""
-        with self._lock:
-            problem = self._problem
-            low = as_bounds("lower", lower, problem.row_lower, problem.row_cones)
-            high = as_bounds("upper", upper, problem.row_upper, problem.row_cones)
-            self._native.update_row_bounds(low, high)
-            self._problem = problem._with(row_lower=low, row_upper=high)
+        self._update_bounds(self._native.update_row_bounds, "row", lower=lower, upper=upper)
 
     def set_options(self, **options: Unpack[Options]) -> None:
         """Changes these options and keeps the others."""
@@ -82,6 +71,26 @@ class Solver:
             merged = self._options | options
             self._native.set_options(native_options(merged))
             self._options = merged
+
+    def _update_bounds(self, update: Callable[..., None], side: str, **given: ArrayLike | None) -> None:
+        with self._lock:
+            cones = getattr(self._problem, f"{side}_cones")
+            fields = {
+                f"{side}_{end}": as_bounds(end, value, getattr(self._problem, f"{side}_{end}"), cones)
+                for end, value in given.items()
+            }
+            self._update(update, fields)
+
+    def _update(self, update: Callable[..., None], fields: dict[str, Vector]) -> None:
+        with self._lock:
+            vectors, before = tuple(fields.values()), self._problem
+            # This comes first, since a Ctrl-C during the update is raised once the library has made it.
+            self._problem = before._with(**fields)
+            try:
+                update(*vectors)
+            except (Error, MemoryError):
+                self._problem = before
+                raise
 
 
 def solve(problem: Problem, **options: Unpack[Options]) -> Solution:

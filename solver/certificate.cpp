@@ -158,4 +158,12 @@ std::optional<std::string> find_crossed_bounds(const Problem& problem) {
   return std::nullopt;
 }
 
+Solution crossed_bounds_certificate(const Problem& problem) {
+  return {{},
+          Status::primal_infeasible,
+          {},
+          std::vector<double>(problem.rows.size()),
+          std::vector<double>(problem.variables.size())};
+}
+
 }  // namespace halcone

@@ -22,5 +22,6 @@ Verdict test_primal_ray(const Part& part, const std::vector<double>& given, cons
 
 /// Names a row or variable whose lower bound is above its upper, which is a certificate by itself.
 std::optional<std::string> find_crossed_bounds(const Problem& problem);
+Solution crossed_bounds_certificate(const Problem& problem);
 
 }  // namespace halcone

@@ -1,4 +1,6 @@
 // Decides whether a quadratic objective is convex, by the cheapest test that settles it.
+#include "solver/convexity.hpp"
+
 #include <fmt/core.h>
 
 #include <Eigen/OrderingMethods>
@@ -9,8 +11,6 @@
 
 #include "kernels/cpu/executor.hpp"
 #include "solver/backend/lanczos.hpp"
-#include "solver/residuals.hpp"
-#include "solver/validate.hpp"
 
 namespace halcone {
 namespace {
@@ -23,7 +23,6 @@ using Matrix = Eigen::SparseMatrix<double, Eigen::ColMajor, std::int64_t>;
 constexpr double exact_slack = 1e-11;
 constexpr double file_slack = 1e-5;
 
-constexpr std::int64_t most_entries_to_order = 4'000'000;
 constexpr double most_operations_to_factorize = 2e9;
 
 [[noreturn]] void refuse(const Problem& problem, const std::string& cause) {
@@ -32,31 +31,47 @@ constexpr double most_operations_to_factorize = 2e9;
                                  cause));
 }
 
-/// The minimised Q, scaled to a diagonal of ones and zeros.
-Matrix normalised(const Problem& problem) {
-  const SparseMatrix& q = problem.quadratic;
-  Matrix matrix(q.rows, q.columns);
-  matrix.resizeNonZeros(q.nonzeros());
-  std::copy(q.column_starts.begin(), q.column_starts.end(), matrix.outerIndexPtr());
-  std::copy(q.row_indices.begin(), q.row_indices.end(), matrix.innerIndexPtr());
-  std::copy(q.values.begin(), q.values.end(), matrix.valuePtr());
-  matrix *= minimising_sign(problem);
-
-  const Eigen::VectorXd diagonal = matrix.diagonal();
-  for (std::int32_t j = 0; j < q.columns; ++j) {
-    if (diagonal[j] < 0)
-      refuse(problem, fmt::format("the square of {} has the wrong sign", problem.column_name(j)));
-  }
-  for (std::int32_t j = 0; j < q.columns; ++j) {
-    for (Matrix::InnerIterator entry(matrix, j); entry; ++entry) {
-      if (entry.value() == 0) continue;
-      if (diagonal[j] == 0)
+/// The minimised Q, scaled to a diagonal of ones and zeros: its entry (i, j) is sign·Qᵢⱼ·unitᵢ·unitⱼ.
+struct Normalised {
+  Normalised(const Part& held, const std::vector<double>& diagonal)
+      : part(held), sign(minimising_sign(held.problem)), units(diagonal.size()) {
+    const Problem& problem = part.problem;
+    for (std::int32_t j = 0; j < std::ssize(diagonal); ++j) {
+      if (sign * diagonal[j] < 0)
+        refuse(problem, fmt::format("the square of {} has the wrong sign", problem.column_name(j)));
+      units[j] = diagonal[j] == 0 ? 1 : 1 / std::sqrt(sign * diagonal[j]);
+    }
+    row_sums = part.multiply(Operand::quadratic, units, Terms::magnitudes);
+    for (std::int32_t j = 0; j < std::ssize(diagonal); ++j) {
+      if (diagonal[j] == 0 && row_sums[j] != 0)
         refuse(problem, fmt::format("{} is in a product but has no square", problem.column_name(j)));
-      entry.valueRef() /= std::sqrt(diagonal[j]) * std::sqrt(diagonal[entry.row()]);
+      row_sums[j] = larger(1, units[j] * row_sums[j]);
     }
   }
-  return matrix;
-}
+
+  bool row_sums_within(double limit) const {
+    return part.ranks().all(std::ranges::all_of(row_sums, [=](double sum) { return sum <= limit; }));
+  }
+
+  /// With `slack` times each row's sum added to the diagonal.
+  Matrix shifted(double slack) const {
+    const SparseMatrix& q = part.problem.quadratic;
+    Matrix matrix(q.rows, q.columns);
+    matrix.resizeNonZeros(q.nonzeros());
+    std::copy(q.column_starts.begin(), q.column_starts.end(), matrix.outerIndexPtr());
+    std::copy(q.row_indices.begin(), q.row_indices.end(), matrix.innerIndexPtr());
+    for (std::int32_t j = 0; j < q.columns; ++j) {
+      for (std::int64_t k = q.column_starts[j]; k < q.column_starts[j + 1]; ++k)
+        matrix.valuePtr()[k] = sign * q.values[k] * units[j] * units[q.row_indices[k]];
+    }
+    return matrix + Matrix((slack * Eigen::Map<const Eigen::VectorXd>(row_sums.data(), q.rows)).asDiagonal());
+  }
+
+  const Part& part;
+  double sign;
+  std::vector<double> units;
+  std::vector<double> row_sums;  ///< of magnitudes, and at least 1
+};
 
 /// Walks the elimination tree, and gives up as soon as the count is too high.
 bool is_cheap_to_factorize(const Matrix& matrix) {
@@ -77,7 +92,6 @@ bool is_cheap_to_factorize(const Matrix& matrix) {
 }
 
 std::optional<bool> convex_by_cholesky(const Matrix& shifted) {
-  if (shifted.nonZeros() > most_entries_to_order) return std::nullopt;
   Eigen::PermutationMatrix<Eigen::Dynamic, Eigen::Dynamic, std::int64_t> order;
   Eigen::AMDOrdering<std::int64_t>()(shifted, order);
   Matrix ordered;
@@ -87,35 +101,68 @@ std::optional<bool> convex_by_cholesky(const Matrix& shifted) {
          Eigen::Success;
 }
 
+/// Vectors on the host, of which each rank has a part.
+struct HostVectors : kernels::CpuExecutor {
+  explicit HostVectors(const Ranks& sharing) : CpuExecutor(1), holders(sharing) {}
+
+  const Ranks& ranks() const { return holders; }
+  double dot(std::int32_t size, const double* a, const double* b) const {
+    return holders.sum(CpuExecutor::dot(size, a, b));
+  }
+
+  const Ranks& holders;
+};
+
 /// Looks for a direction of negative curvature. One that is barely negative may be missed.
-bool convex_by_lanczos(const Matrix& matrix) {
-  kernels::CpuExecutor executor(1);
-  const auto size = static_cast<std::int32_t>(matrix.cols());
+bool convex_by_lanczos(const Normalised& q, double slack) {
+  HostVectors executor(q.part.ranks());
+  const auto size = static_cast<std::int32_t>(q.units.size());
+  std::vector<double> scaled(size);
   const auto negated = [&](const double* from, double* to) {
-    Eigen::Map<Eigen::VectorXd>(to, size) =
-        -(matrix.transpose() * Eigen::Map<const Eigen::VectorXd>(from, size));
+    for (std::int32_t j = 0; j < size; ++j) scaled[j] = q.units[j] * from[j];
+    const std::vector<double> product = q.part.multiply(Operand::quadratic, scaled);
+    for (std::int32_t j = 0; j < size; ++j)
+      to[j] = -q.sign * q.units[j] * product[j] - slack * q.row_sums[j] * from[j];
   };
-  Eigen::MatrixX3d scratch(size, 3);
-  return *largest_eigenvalue(executor, size, negated, {&scratch(0, 0), &scratch(0, 1), &scratch(0, 2)},
+  std::vector<double> previous(size), current(size), next(size);
+  return *largest_eigenvalue(executor, size, negated, {previous.data(), current.data(), next.data()},
                              {1e-3, 0}, Deadline::max()) <= 0;
 }
 
 }  // namespace
 
-Convexity validate_convexity(const Problem& problem) {
-  if (problem.quadratic.nonzeros() == 0) return Convexity::exact;
-  const Matrix matrix = normalised(problem);
-  const Eigen::VectorXd row_sums = (matrix.cwiseAbs() * Eigen::VectorXd::Ones(matrix.cols())).cwiseMax(1);
-  if (row_sums.maxCoeff() <= 2 + exact_slack) return Convexity::exact;  // The diagonal dominates.
+std::vector<double> quadratic_diagonal(const Problem& problem, std::int32_t first_variable) {
+  const SparseMatrix& q = problem.quadratic;
+  std::vector<double> diagonal(problem.variables.size());
+  for (std::int32_t j = 0; j < q.columns; ++j) {
+    for (std::int64_t k = q.column_starts[j]; k < q.column_starts[j + 1]; ++k) {
+      if (q.row_indices[k] == first_variable + j) diagonal[j] = q.values[k];
+    }
+  }
+  return diagonal;
+}
 
+Convexity validate_convexity(const Part& part, const std::vector<double>& diagonal) {
+  const Normalised q(part, diagonal);
+  if (q.row_sums_within(2 + exact_slack)) return Convexity::exact;  // The diagonal dominates.
+
+  const bool finite = q.row_sums_within(std::numeric_limits<double>::max());
+  const bool may_factorize =
+      part.is_whole() && part.problem.quadratic.nonzeros() <= most_entries_to_factorize;
   const auto convex_within = [&](double slack) {
-    const Matrix shifted = matrix + Matrix((slack * row_sums).asDiagonal());
-    const std::optional<bool> factorized = row_sums.allFinite() ? convex_by_cholesky(shifted) : false;
-    return factorized ? *factorized : convex_by_lanczos(shifted);
+    if (!finite) return false;
+    const std::optional<bool> factorized =
+        may_factorize ? convex_by_cholesky(q.shifted(slack)) : std::nullopt;
+    return factorized ? *factorized : convex_by_lanczos(q, slack);
   };
   if (convex_within(exact_slack)) return Convexity::exact;
-  if (!convex_within(file_slack)) refuse(problem, "Q has eigenvalues of both signs");
+  if (!convex_within(file_slack)) refuse(part.problem, "Q has eigenvalues of both signs");
   return Convexity::nearly;
+}
+
+Convexity validate_convexity(const Problem& problem) {
+  if (problem.quadratic.nonzeros() == 0) return Convexity::exact;
+  return validate_convexity(problem, quadratic_diagonal(problem));
 }
 
 }  // namespace halcone

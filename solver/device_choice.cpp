@@ -2,12 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
 #include <limits>
 
 #include <halcone/error.hpp>
 
-#include "kernels/sparse/sweep.hpp"
+#include "solver/work.hpp"
 
 namespace halcone {
 namespace {
@@ -17,13 +16,7 @@ double iteration_cost(const Problem& problem) {
   double cost = problem.constraints.nonzeros() + problem.quadratic.nonzeros();
   for (const Domain* domain : {&problem.variables, &problem.rows}) {
     cost += domain->size();
-    for (const Cone& cone : domain->cones) {
-      if (cone.kind == ConeKind::semidefinite) {
-        cost += 10 * std::pow(cone.size, 1.5);
-      } else {
-        cost += kernels::can_fuse(cone.kind) ? 10 : 50.0 * cone.size;
-      }
-    }
+    for (const Cone& cone : domain->cones) cost += projection_work(cone);
   }
   return cost;
 }

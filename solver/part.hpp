@@ -28,6 +28,7 @@ class Part {
   // NOLINTNEXTLINE(google-explicit-constructor): a whole problem is its own only part.
   Part(const Problem& held, const SharedMatrices* shared = nullptr) : problem(held), shared_(shared) {}
 
+  bool is_whole() const { return shared_ == nullptr; }
   const Ranks& ranks() const { return shared_ ? shared_->ranks() : only_rank(); }
   bool has_quadratic() const { return shared_ ? shared_->has_quadratic() : problem.quadratic.nonzeros() > 0; }
   std::uint64_t fingerprint() const;

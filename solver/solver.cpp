@@ -26,16 +26,6 @@ class PhaseTimer {
   Clock::time_point start_ = Clock::now();
 };
 
-std::vector<double> starting_vector(const char* what, std::span<const double> given, std::int32_t size) {
-  if (given.empty()) return std::vector<double>(size);
-  require_size(what, given.size(), size);
-  const auto bad =
-      std::find_if(given.begin(), given.end(), [](double value) { return !std::isfinite(value); });
-  if (bad != given.end())
-    throw InvalidInput(fmt::format("entry {} of {} is {}", bad - given.begin(), what, *bad));
-  return {given.begin(), given.end()};
-}
-
 /// Overwrites in place, so that views of the problem stay valid. Returns whether anything changed.
 bool overwrite(std::vector<double>& stored, std::span<const double> given) {
   if (std::ranges::equal(stored, given)) return false;
@@ -65,11 +55,7 @@ class Solver::Impl {
     Budget budget(options_, reserved_seconds_);
     seconds_ = {};
     steps_ = 0;
-    if (convexity_ == Convexity::nearly) {
-      say(Severity::warning,
-          "Q is convex only to about five digits, and is treated as convex: an optimum may be only a "
-          "stationary point. Give Q more digits, or add a little to its diagonal");
-    }
+    if (convexity_ == Convexity::nearly) say(Severity::warning, nearly_convex_warning);
     Solution solution;
     try {
       solution = find_answer(budget);
@@ -87,8 +73,7 @@ class Solver::Impl {
   }
 
   void warm_start(std::span<const double> primal, std::span<const double> dual) {
-    start_ = {starting_vector("the primal start", primal, problem_.variables.size()),
-              starting_vector("the dual start", dual, problem_.rows.size())};
+    start_ = starting_point(problem_, primal, dual);
     checkpoint_.reset();
   }
 
@@ -146,11 +131,7 @@ class Solver::Impl {
     device_.check_request();
     if (const auto crossed = find_crossed_bounds(problem_)) {
       say(Severity::note, "Infeasible: " + *crossed);
-      return {{},
-              Status::primal_infeasible,
-              {},
-              std::vector<double>(problem_.rows.size()),
-              std::vector<double>(problem_.variables.size())};
+      return crossed_bounds_certificate(problem_);
     }
     if (checkpoint_) steps_ = checkpoint_->iterations;
     if (options_.presolve && !presolve_tried_) run_presolve(budget.deadline());

@@ -60,6 +60,30 @@ void validate_symmetry(const Problem& problem) {
   }
 }
 
+void validate_all_but_matrices(const Problem& problem) {
+  const std::int32_t columns = problem.variables.size();
+  validate_domain("variable", problem.variables);
+  validate_domain("row", problem.rows);
+  validate_names("the list of row names", problem.row_names, problem.rows.size());
+  validate_names("the list of column names", problem.column_names, columns);
+  validate_costs(problem.objective, columns);
+  if (!std::isfinite(problem.objective_constant))
+    refuse("the objective's constant is {}", problem.objective_constant);
+  for (std::int32_t before = -1; const std::int32_t j : problem.integers) {
+    if (j <= before || j >= columns) refuse("integer variable {} is out of order or range", j);
+    before = j;
+  }
+}
+
+std::vector<double> starting_vector(const char* what, std::span<const double> given, std::int32_t size) {
+  if (given.empty()) return std::vector<double>(size);
+  require_size(what, given.size(), size);
+  const auto bad =
+      std::find_if(given.begin(), given.end(), [](double value) { return !std::isfinite(value); });
+  if (bad != given.end()) refuse("entry {} of {} is {}", bad - given.begin(), what, *bad);
+  return {given.begin(), given.end()};
+}
+
 }  // namespace
 
 void require_size(const char* what, std::size_t size, std::size_t expected) {
@@ -102,20 +126,20 @@ void validate_domain(const char* entry, const Domain& domain) {
   validate_bounds(entry, domain, domain.lower, domain.upper);
 }
 
+void validate_vectors(const Problem& problem) {
+  validate_all_but_matrices(problem);
+  validate_objective(problem.objective, problem.variables.size());
+}
+
+void validate_entries(const char* name, const SparseMatrix& matrix, std::int32_t rows, std::int32_t columns) {
+  validate_matrix(name, matrix, rows, columns);
+  validate_magnitudes(name, matrix);
+}
+
 void validate_structure(const Problem& problem) {
   const std::int32_t columns = problem.variables.size();
-  validate_domain("variable", problem.variables);
-  validate_domain("row", problem.rows);
+  validate_all_but_matrices(problem);
   validate_matrix("the constraint matrix", problem.constraints, problem.rows.size(), columns);
-  validate_names("the list of row names", problem.row_names, problem.rows.size());
-  validate_names("the list of column names", problem.column_names, columns);
-  validate_costs(problem.objective, columns);
-  if (!std::isfinite(problem.objective_constant))
-    refuse("the objective's constant is {}", problem.objective_constant);
-  for (std::int32_t before = -1; const std::int32_t j : problem.integers) {
-    if (j <= before || j >= columns) refuse("integer variable {} is out of order or range", j);
-    before = j;
-  }
   if (problem.quadratic == SparseMatrix{}) return;
   validate_matrix("Q", problem.quadratic, columns, columns);
   validate_symmetry(problem);
@@ -152,6 +176,11 @@ void validate_bounds(const char* entry, const Domain& domain, std::span<const do
       }
     }
   }
+}
+
+Point starting_point(const Problem& problem, std::span<const double> primal, std::span<const double> dual) {
+  return {starting_vector("the primal start", primal, problem.variables.size()),
+          starting_vector("the dual start", dual, problem.rows.size())};
 }
 
 void validate(const Problem& problem) {

@@ -7,6 +7,8 @@
 #include <halcone/options.hpp>
 #include <halcone/problem.hpp>
 
+#include "solver/point.hpp"
+
 namespace halcone {
 
 void require_size(const char* what, std::size_t size, std::size_t expected);
@@ -21,7 +23,17 @@ void validate_domain(const char* entry, const Domain& domain);
 /// Everything but convexity.
 void validate_structure(const Problem& problem);
 
+/// Everything but the matrices, and one matrix, for a problem that is given in pieces. Both check magnitudes
+/// too.
+void validate_vectors(const Problem& problem);
+void validate_entries(const char* name, const SparseMatrix& matrix, std::int32_t rows, std::int32_t columns);
+
 enum class Convexity { exact, nearly };
+
+inline constexpr const char* nearly_convex_warning =
+    "Q is convex only to about five digits, and is treated as convex: an optimum may be only a stationary "
+    "point. "
+    "Give Q more digits, or add a little to its diagonal";
 
 Convexity validate_convexity(const Problem& problem);
 
@@ -32,6 +44,9 @@ void validate_magnitudes(const Problem& problem);
 void validate_objective(std::span<const double> costs, std::int32_t columns);
 void validate_bounds(const char* entry, const Domain& domain, std::span<const double> lower,
                      std::span<const double> upper);
+
+/// An empty vector stands for zeros.
+Point starting_point(const Problem& problem, std::span<const double> primal, std::span<const double> dual);
 
 void validate(const Options& options);
 

@@ -112,14 +112,20 @@ class CpuExecutor {
     matrix.reduce_rows<Reduction>(x, results);
   }
 
+  /// One sweep (sparse/sweep.hpp) of `matrix` against `x`.
+  template <class Step>
+  void sweep(Matrix& matrix, const double* x, const Step& step, int offset) const {
+    matrix.sweep(x, step, offset);
+  }
+
   /// Sweeps `count` times, with offsets from `first_offset`: the matrix against `second.state` with the step
   /// `first`, then its transpose against `first.state` with `second`.
   template <class First, class Second>
   void alternate(MatrixPair& pair, const First& first, const Second& second, int first_offset,
                  int count) const {
     for (int offset = first_offset; offset < first_offset + count; ++offset) {
-      pair.matrix.sweep(second.state, first, offset);
-      pair.transposed.sweep(first.state, second, offset);
+      sweep(pair.matrix, second.state, first, offset);
+      sweep(pair.transposed, first.state, second, offset);
     }
   }
 

@@ -119,6 +119,11 @@ class CudaExecutor : public Queue {
       launch(reduce_rows_kernel<Reduction>, {section.tiles, tile_threads}, matrix.view(section), x, results);
   }
 
+  template <class Step>
+  void sweep(Matrix& matrix, const double* x, const Step& step, int offset) const {
+    sweep(matrix, x, step, offset, false);
+  }
+
   template <class First, class Second>
   void alternate(MatrixPair& pair, const First& first, const Second& second, int first_offset,
                  int count) const {

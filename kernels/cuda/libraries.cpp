@@ -9,14 +9,21 @@
 
 namespace halcone::kernels {
 
+namespace {
+
+std::string file_of(Library library) {
+  if (library == Library::cublas) return fmt::format("libcublas.so.{}", CUBLAS_VER_MAJOR);
+  if (library == Library::cusolver) return fmt::format("libcusolver.so.{}", CUSOLVER_VER_MAJOR);
+  return library == Library::cusparse ? fmt::format("libcusparse.so.{}", CUSPARSE_VER_MAJOR) : "libnccl.so.2";
+}
+
+}  // namespace
+
 void* find_in_library(Library library, const char* function) {
-  const std::string file = library == Library::cublas ? fmt::format("libcublas.so.{}", CUBLAS_VER_MAJOR)
-                           : library == Library::cusolver
-                               ? fmt::format("libcusolver.so.{}", CUSOLVER_VER_MAJOR)
-                               : fmt::format("libcusparse.so.{}", CUSPARSE_VER_MAJOR);
+  const std::string file = file_of(library);
   void* handle = dlopen(file.c_str(), RTLD_LAZY);
   void* found = handle ? dlsym(handle, function) : nullptr;
-  if (!found) throw DeviceError(fmt::format("cannot load {} from the CUDA toolkit: {}", function, dlerror()));
+  if (!found) throw DeviceError(fmt::format("cannot load {} from {}: {}", function, file, dlerror()));
   return found;
 }
 

@@ -1,12 +1,12 @@
-// cuBLAS, cuSOLVER and cuSPARSE are loaded on first use. Linked in the usual way they would add a tenth of a
-// second to the start of every program, which is more than most small solves take.
+// cuBLAS, cuSOLVER, cuSPARSE and NCCL are loaded on first use. Linked in the usual way they would add a tenth
+// of a second to the start of every program, which is more than most small solves take.
 #pragma once
 
 #include <cublas_v2.h>
 
 namespace halcone::kernels {
 
-enum class Library { cublas, cusolver, cusparse };
+enum class Library { cublas, cusolver, cusparse, nccl };
 
 /// Throws DeviceError if the library or the function is missing.
 void* find_in_library(Library library, const char* function);

@@ -13,6 +13,7 @@
 #include <halcone/problem.hpp>
 
 #include "kernels/sparse/product_path.hpp"
+#include "kernels/sparse/tiling.hpp"
 #include "solver/deadline.hpp"
 #include "solver/point.hpp"
 #include "solver/residuals.hpp"
@@ -87,6 +88,13 @@ enum class Goal { optimality, primal_feasibility, dual_feasibility };
 enum class Stored { latest, best, ray, scales };
 
 using NamedVectors = std::map<std::string, std::vector<double>>;
+
+/// What a saved vector runs over, which the first word of its name tells; nothing for a list of scalars.
+inline std::optional<kernels::Axis> axis_of_saved(const std::string& name) {
+  const std::string word = name.substr(0, name.find(' '));
+  if (word == "y") return kernels::Axis::rows;
+  return word.size() == 1 ? std::optional(kernels::Axis::variables) : std::nullopt;
+}
 
 class Backend {
  public:

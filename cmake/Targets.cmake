@@ -12,14 +12,17 @@ function(halcone_configure target)
 endfunction()
 
 # Sets `variable` to the sources under the current folder. Files in a folder named `cuda` need the toolkit;
-# a file named `no_cuda.cpp` stands in for them in a build without it.
+# a file named `no_cuda.cpp` stands in for them in a build without it. Likewise `mpi` and `no_mpi.cpp`.
 function(halcone_find_sources variable)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp *.cu)
-  if(HALCONE_CUDA)
-    list(FILTER sources EXCLUDE REGEX "(^|/)no_cuda\\.cpp$")
-  else()
-    list(FILTER sources EXCLUDE REGEX "(^|/)cuda/")
-  endif()
+  foreach(part cuda mpi)
+    string(TOUPPER HALCONE_${part} option)
+    if(${option})
+      list(FILTER sources EXCLUDE REGEX "(^|/)no_${part}\\.cpp$")
+    else()
+      list(FILTER sources EXCLUDE REGEX "(^|/)${part}/")
+    endif()
+  endforeach()
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 

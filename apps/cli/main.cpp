@@ -1,6 +1,7 @@
 #include <halcone/solver.hpp>
 
 #include "apps/cli/commands.hpp"
+#include "apps/cli/job.hpp"
 #include "apps/common/flags.hpp"
 #include "instances/generate.hpp"
 
@@ -67,6 +68,7 @@ std::string list_families() {
 }
 
 ExitCode run(int argc, const char* const* argv) {
+  if (argc > 1 && std::string_view(argv[1]) == "solve") join_job();
   CLI::App app("First-order conic optimization on GPUs and CPUs.", "halcone");
   app.set_version_flag("--version", fmt::format("halcone {}", version()));
   app.footer("Example:\n  halcone solve model.mps --tol 1e-6 --solution model.sol");

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "apps/cli/job.hpp"
 #include "apps/common/console.hpp"
 #include "apps/common/describe.hpp"
 
@@ -55,7 +57,7 @@ std::string as_json(const Report& report) {
       verdict && verdict->violated_row >= 0 ? Json(problem->row_name(verdict->violated_row)) : null;
   json["iterations"] = solution.iterations;
   json["device"] = problem ? Json(solution.device) : null;
-  json["ranks"] = 1;
+  json["ranks"] = std::max(job_ranks(), 1);
   json["rows"] = problem ? Json(problem->rows.size()) : null;
   json["columns"] = problem ? Json(problem->variables.size()) : null;
   json["nonzeros"] = problem ? Json(problem->constraints.nonzeros()) : null;

@@ -5,9 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include <halcone/solver.hpp>
-
 #include "apps/cli/commands.hpp"
+#include "apps/cli/job.hpp"
 #include "apps/cli/load.hpp"
 #include "apps/cli/report.hpp"
 #include "apps/cli/stop.hpp"
@@ -75,12 +74,12 @@ class SolveCommand {
   explicit SolveCommand(const SolveArguments& arguments) : arguments_(arguments) {}
 
   [[noreturn]] void run() {
-    Solver solver = load();
-    const Problem& problem = solver.problem();
+    const std::unique_ptr<JobSolver> solver = load();
+    const Problem& problem = solver->problem();
     if (!arguments_.quiet) log_problem(problem);
     if (!arguments_.trace.empty()) trace_.emplace(arguments_.trace).append(trace_header);
 
-    Solution solution = solver.solve();
+    Solution solution = solver->solve();
     if (solution.status == Status::interrupted) solution.status = stop_reason_.value_or(solution.status);
     report(problem, solution);
 
@@ -91,21 +90,21 @@ class SolveCommand {
   }
 
  private:
-  Solver load() {
+  std::unique_ptr<JobSolver> load() {
     const Watchdog watchdog(arguments_.options.time_limit, [this](Status reason) { give_up(reason); });
     std::optional<Checkpoint> checkpoint;
     if (!arguments_.resume.empty()) checkpoint = read_checkpoint(arguments_.resume);
     Problem problem = load_problem(arguments_.file, arguments_.options.threads, arguments_.quiet);
     read_seconds_ = seconds_since_start();
 
-    Solver solver =
-        blaming_file(arguments_.file.name(), [&] { return Solver(std::move(problem), solver_options()); });
-    if (checkpoint) blaming_file(arguments_.resume, [&] { solver.resume(std::move(*checkpoint)); });
-    if (!arguments_.warm_start.empty()) blaming_file(arguments_.warm_start, [&] { warm_start(solver); });
+    auto solver = blaming_file(arguments_.file.name(),
+                               [&] { return make_solver(std::move(problem), solver_options()); });
+    if (checkpoint) blaming_file(arguments_.resume, [&] { solver->resume(std::move(*checkpoint)); });
+    if (!arguments_.warm_start.empty()) blaming_file(arguments_.warm_start, [&] { warm_start(*solver); });
     return solver;
   }
 
-  void warm_start(Solver& solver) const {
+  void warm_start(JobSolver& solver) const {
     const Solution start = read_solution(solver.problem(), arguments_.warm_start);
     if (is_certificate(start.status)) throw InvalidInput("it holds a certificate, not a point to start from");
     solver.warm_start(start.primal, start.dual);
@@ -179,7 +178,7 @@ class SolveCommand {
 ExitCode run_solve(const SolveArguments& arguments) {
   check_outputs(arguments);
   catch_stop_signals();
-  if (may_use_gpu(arguments)) std::thread(prepare_gpu, arguments.options.gpu).detach();
+  if (job_ranks() == 0 && may_use_gpu(arguments)) std::thread(prepare_gpu, arguments.options.gpu).detach();
   if (!arguments.quiet) {
     print_log(fmt::format("Halcone {}\n{}", version(), labelled("file", arguments.file.name())));
   }

@@ -16,6 +16,7 @@ namespace halcone::apps {
 namespace {
 
 int output_error = 0;
+std::function<void()> on_finish;
 
 [[noreturn]] void fail(ExitCode code, std::string_view message) {
   print_message("error", message);
@@ -49,12 +50,15 @@ std::string grouped(std::int64_t number) {
   return digits;
 }
 
+void before_finishing(std::function<void()> last_words) { on_finish = std::move(last_words); }
+
 void finish(ExitCode code) {
   if (std::fflush(stdout) != 0) output_error = errno;
   if (output_error != 0) {
     print_message("error", fmt::format("cannot write to standard output: {}", std::strerror(output_error)));
     code = ExitCode::bad_input;
   }
+  if (on_finish) on_finish();
   std::_Exit(static_cast<int>(code));
 }
 

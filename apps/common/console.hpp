@@ -25,6 +25,9 @@ std::string printable(std::string_view text);
 /// 1234567 as "1,234,567".
 std::string grouped(std::int64_t number);
 
+/// Has `finish` call `last_words` once all output is written.
+void before_finishing(std::function<void()> last_words);
+
 /// Ends the process at once, without freeing memory or waiting for a GPU that is still starting.
 [[noreturn]] void finish(ExitCode code);
 

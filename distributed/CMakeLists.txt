@@ -1,0 +1,12 @@
+halcone_add_library(halcone_distributed)
+add_library(halcone::distributed ALIAS halcone_distributed)
+target_link_libraries(halcone_distributed PUBLIC halcone_io MPI::MPI_CXX PRIVATE fmt::fmt OpenMP::OpenMP_CXX)
+if(HALCONE_CUDA)
+  # Only the header: the library is loaded when GPUs first need it.
+  find_path(HALCONE_NCCL_INCLUDE_DIR nccl.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+  if(NOT HALCONE_NCCL_INCLUDE_DIR)
+    message(FATAL_ERROR "MPI with CUDA needs nccl.h. Install NCCL (libnccl-dev), or set HALCONE_NCCL_INCLUDE_DIR.")
+  endif()
+  target_include_directories(halcone_distributed SYSTEM PRIVATE ${HALCONE_NCCL_INCLUDE_DIR})
+  target_link_libraries(halcone_distributed PRIVATE ${halcone_cuda_runtime})
+endif()

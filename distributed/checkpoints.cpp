@@ -1,0 +1,59 @@
+#include "distributed/checkpoints.hpp"
+
+#include <cstring>
+
+#include "solver/backend/backend.hpp"
+
+namespace halcone::distributed {
+namespace {
+
+constexpr const char* place_key = "first variable and row";
+
+std::vector<double> place_of(const Shard& shard) {
+  return {static_cast<double>(shard.variables.first_given()), static_cast<double>(shard.rows.first_given())};
+}
+
+/// Replaces the entries that are not vectors over variables or rows by the sender's.
+void share_scalars(const World& world, int sender, NamedVectors& state) {
+  std::vector<char> names;
+  for (const auto& [name, values] : state) {
+    if (!axis_of_saved(name))
+      names.insert(names.end(), name.c_str(), name.c_str() + std::strlen(name.c_str()) + 1);
+  }
+  names = world.from_rank(sender, names);
+  for (auto name = names.begin(); name != names.end(); name = std::find(name, names.end(), '\0') + 1) {
+    std::vector<double>& values = state[&*name];
+    values = world.from_rank(sender, values);
+  }
+}
+
+}  // namespace
+
+Checkpoint with_place(const Shard& shard, Checkpoint checkpoint) {
+  checkpoint.state[place_key] = place_of(shard);
+  return checkpoint;
+}
+
+Checkpoint reconciled(const Shard& shard, Checkpoint checkpoint) {
+  const World& world = shard.world;
+  const bool has_entries = shard.variables.given_size() > 0 || shard.rows.given_size() > 0;
+  if (has_entries) {
+    if (checkpoint.fingerprint != shard.fingerprint())
+      throw InvalidInput("the checkpoint belongs to another problem");
+    // A Solver's has no place, and starts at the first of each.
+    if (checkpoint.state.try_emplace(place_key, 2).first->second != place_of(shard))
+      throw InvalidInput("the checkpoint belongs to another rank");
+  } else {
+    checkpoint = {};
+  }
+  const int sender = world.first_where(has_entries);
+  const std::int64_t iterations = world.gather(checkpoint.iterations)[sender];
+  share_scalars(world, sender, checkpoint.state);
+  // A job that was killed while its ranks wrote leaves parts of two states, which are good only for their
+  // point.
+  if (world.any(has_entries && checkpoint.iterations != iterations)) checkpoint.state.clear();
+  checkpoint.iterations = iterations;
+  return checkpoint;
+}
+
+}  // namespace halcone::distributed

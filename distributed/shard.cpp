@@ -1,0 +1,99 @@
+#include "distributed/shard.hpp"
+
+#include <bit>
+
+#include "distributed/blocks.hpp"
+#include "solver/fingerprint.hpp"
+
+namespace halcone::distributed {
+namespace {
+
+/// That of the whole problem if one rank gives it all, so that its checkpoints suit any number of ranks.
+std::uint64_t joint_fingerprint(const World& world, const ProblemShare& share) {
+  const Problem& part = share.part;
+  std::vector<std::uint64_t> mine;
+  if (part.variables.size() > 0 || part.rows.size() > 0 || part.constraints.nonzeros() > 0) {
+    const auto corner = static_cast<std::uint64_t>(share.first_row) << 32 | share.first_column;
+    mine.push_back(fingerprint(part) ^ corner);
+  }
+  std::uint64_t joint = 0;
+  for (const std::uint64_t one : world.concatenated(mine))
+    joint = std::rotl(joint * 0x9E3779B97F4A7C15, 29) + one;
+  return joint;
+}
+
+}  // namespace
+
+std::unique_ptr<Shard> Shard::make(const World& world, ProblemShare share) {
+  const auto first_variable = static_cast<std::int32_t>(world.sum_before(share.part.variables.size()));
+  SplitQuadratic split = split_quadratic(share.part, first_variable);
+  const bool coupled = world.any(split.coupled.nonzeros() > 0);
+  Plan plan = make_plan(cut_into_chunks(world, share), world.count(), coupled);
+  return std::make_unique<Shard>(world, std::move(share), std::move(split), std::move(plan));
+}
+
+Shard::Shard(const World& all, ProblemShare share, SplitQuadratic split, Plan plan)
+    : world(all),
+      shape(plan.shape),
+      variables(world, shape, std::move(plan.chunks.variables)),
+      rows(world, shape, std::move(plan.chunks.rows)),
+      transport(std::make_shared<HostTransport>(world, shape)),
+      has_quadratic_(world.any(share.part.quadratic.nonzeros() > 0)),
+      fingerprint_(joint_fingerprint(world, share)) {
+  given = std::move(share.part);
+  given.quadratic = {};
+  owned.constraints =
+      make_block(world, shape, {std::exchange(given.constraints, {}), share.first_row, share.first_column},
+                 rows, Along::row, variables);
+  owned.sense = given.sense;
+  owned.objective = variables.to_owners(given.objective);
+  owned.variables = variables.to_owners(given.variables);
+  owned.rows = rows.to_owners(given.rows);
+  if (world.any(!split.separable.empty())) {
+    split.separable.resize(given.variables.size());
+    quadratic.separable = variables.to_owners(split.separable);
+  }
+  if (world.any(split.coupled.nonzeros() > 0)) {
+    quadratic.coupled = make_block(world, shape, {std::move(split.coupled), 0, variables.first_given()},
+                                   variables, Along::column, variables);
+  }
+}
+
+std::vector<double> Shard::multiply(Operand operand, std::span<const double> x, Terms terms) const {
+  if (operand == Operand::quadratic)
+    return variables.to_givers(multiply_quadratic(variables.to_owners(x), terms));
+  const SparseMatrix& block = owned.constraints;
+  if (operand == Operand::constraints) {
+    const std::vector<double> partial =
+        halcone::multiply(block, gathered(variable_line(), variables.to_owners(x)), block.rows, terms);
+    return rows.to_givers(reduced(row_line(), terms, partial));
+  }
+  const std::vector<double> partial =
+      multiply_transposed(block, gathered(row_line(), rows.to_owners(x)), terms);
+  return variables.to_givers(reduced(variable_line(), terms, partial));
+}
+
+std::vector<double> Shard::multiply_quadratic(const std::vector<double>& x, Terms terms) const {
+  std::vector<double> product(x.size());
+  if (world.any(quadratic.coupled.nonzeros() > 0))
+    product = reduced(quadratic_line(), terms,
+                      multiply_transposed(quadratic.coupled, gathered(variable_line(), x), terms));
+  for (std::size_t j = 0; j < quadratic.separable.size(); ++j)
+    product[j] = with_term(terms, product[j], quadratic.separable[j] * x[j]);
+  return times(terms == Terms::signed_values ? minimising_sign(owned) : 1, std::move(product));
+}
+
+std::vector<double> Shard::gathered(const Line& line, const std::vector<double>& own) const {
+  std::vector<double> whole(line.whole_size());
+  transport->gather(line, own.data(), whole.data());
+  return whole;
+}
+
+std::vector<double> Shard::reduced(const Line& line, Terms terms, const std::vector<double>& whole) const {
+  std::vector<double> own(line.own_size());
+  transport->reduce(line, terms == Terms::largest ? Combine::largest : Combine::sum, whole.data(),
+                    own.data());
+  return own;
+}
+
+}  // namespace halcone::distributed

@@ -1,0 +1,53 @@
+// What one rank keeps of a problem: the variables and rows that it gave, in which answers are checked and
+// returned, and those that it owns, with their blocks of A and Q, on which it iterates.
+#pragma once
+
+#include <memory>
+
+#include <halcone/distributed.hpp>
+
+#include "distributed/placement.hpp"
+#include "distributed/plan.hpp"
+#include "solver/backend/objective.hpp"
+#include "solver/part.hpp"
+
+namespace halcone::distributed {
+
+class Shard final : public SharedMatrices {
+ public:
+  /// `share` has passed `validate_share`.
+  static std::unique_ptr<Shard> make(const World& world, ProblemShare share);
+  Shard(const World& all, ProblemShare share, SplitQuadratic split, Plan plan);
+
+  const Ranks& ranks() const override { return world; }
+  bool has_quadratic() const override { return has_quadratic_; }
+  std::uint64_t fingerprint() const override { return fingerprint_; }
+  std::vector<double> multiply(Operand operand, std::span<const double> x, Terms terms) const override;
+
+  const Placement& placement(kernels::Axis axis) const {
+    return axis == kernels::Axis::rows ? rows : variables;
+  }
+
+  /// Where a vector's owners stand, for each of the products' inputs and outputs.
+  Line variable_line() const { return variables.line(Along::column); }
+  Line row_line() const { return rows.line(Along::row); }
+  Line quadratic_line() const { return variables.line(Along::row); }
+
+  const World& world;
+  GridShape shape;
+  Placement variables, rows;
+  std::shared_ptr<Transport> transport;  ///< for vectors on the host
+  Problem given;                         ///< without its matrices
+  Problem owned;             ///< Its matrix is the block, which spans all that this rank's two lines own.
+  SplitQuadratic quadratic;  ///< The block's rows span `variable_line`, and its columns `quadratic_line`.
+
+ private:
+  std::vector<double> multiply_quadratic(const std::vector<double>& x, Terms terms) const;
+  std::vector<double> gathered(const Line& line, const std::vector<double>& own) const;
+  std::vector<double> reduced(const Line& line, Terms terms, const std::vector<double>& whole) const;
+
+  bool has_quadratic_;
+  std::uint64_t fingerprint_;
+};
+
+}  // namespace halcone::distributed

@@ -1,0 +1,15 @@
+# Every rank runs every test, so the launcher starts the whole program at once.
+halcone_find_sources(sources)
+add_executable(halcone-test-ranks ${sources} ${PROJECT_SOURCE_DIR}/tests/solver/planted.cpp)
+halcone_configure(halcone-test-ranks)
+target_compile_options(halcone-test-ranks PRIVATE -O1)
+target_link_libraries(halcone-test-ranks PRIVATE halcone_test_main halcone_distributed halcone_instances)
+set_target_properties(halcone-test-ranks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+foreach(ranks 1 2 3 4)
+  foreach(tests "~[gpu]" "[gpu]")
+    set(name "distributed: ${ranks} ranks, ${tests}")
+    add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:halcone-test-ranks> ${tests})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${launcher_environment}" PROCESSORS ${ranks} SKIP_RETURN_CODE 77)
+  endforeach()
+endforeach()

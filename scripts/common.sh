@@ -56,6 +56,21 @@ cuda_choice() {
   fi
 }
 
+# Prints ON unless the build has CUDA, with which MPI needs NCCL, and there is no NCCL. $HALCONE_MPI overrides it.
+mpi_choice() {
+  if [[ ${HALCONE_MPI-} ]]; then
+    echo "$HALCONE_MPI"
+  elif [[ $(cuda_choice) == OFF ]] || "${CUDACXX:-nvcc}" -E -x c++ -include nccl.h /dev/null &>/dev/null; then
+    echo ON
+  else
+    echo OFF
+  fi
+}
+
+install_mpi_packages() {
+  install_packages libopenmpi-dev openmpi-bin
+}
+
 # Configures the default preset, in build/, with any further options.
 configure() {
   cmake --preset default -DHALCONE_CUDA="$(cuda_choice)" "$@"

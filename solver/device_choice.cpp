@@ -9,9 +9,7 @@
 #include "solver/work.hpp"
 
 namespace halcone {
-namespace {
 
-/// Roughly the nanoseconds that an iteration takes on one CPU core.
 double iteration_cost(const Problem& problem) {
   double cost = problem.constraints.nonzeros() + problem.quadratic.nonzeros();
   for (const Domain* domain : {&problem.variables, &problem.rows}) {
@@ -20,8 +18,6 @@ double iteration_cost(const Problem& problem) {
   }
   return cost;
 }
-
-}  // namespace
 
 std::int64_t steps_before_gpu(const Problem& problem) {
   constexpr double gpu_step = 6'000;  // nanoseconds, at the least, with some margin

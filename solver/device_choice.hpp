@@ -14,6 +14,9 @@
 
 namespace halcone {
 
+/// Roughly the nanoseconds that an iteration takes on one CPU core.
+double iteration_cost(const Problem& problem);
+
 /// Under Device::automatic, how many steps to take on the CPU before moving to a GPU: none for a large
 /// problem, and no end for one so small that the CPU's steps are the faster. In between, the CPU gets half
 /// as long as starting a GPU takes, which is never much worse than having known the better device. It depends

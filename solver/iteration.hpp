@@ -135,11 +135,6 @@ class BasicIteration {
   Deadline deadline_;
 };
 
-class Iteration : public BasicIteration<Backend> {
- public:
-  /// `problem` is the one that `backend` holds.
-  Iteration(const Problem& problem, Backend& backend, Norm norm, Deadline deadline)
-      : BasicIteration(backend, Reading::of(problem, norm), deadline) {}
-};
+using Iteration = BasicIteration<Backend>;
 
 }  // namespace halcone

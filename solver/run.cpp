@@ -17,7 +17,7 @@ Run::Run(const Formulation& formulation, Backend& backend, const Options& option
       options_(options),
       budget_(budget),
       tolerances_(Tolerances::from(options)),
-      iteration_(formulation.working(), backend, options.norm, budget.deadline()) {
+      iteration_(backend, Reading::of(formulation.working(), options.norm), budget.deadline()) {
   // Presolve can shrink the norms that residuals are relative to, so the first try comes early.
   if (formulation.presolved) state_.calibration = {.primal = 1e-3, .dual = 1e-3};
 }

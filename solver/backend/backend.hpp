@@ -114,6 +114,9 @@ class Backend {
 
   virtual void aim_at(Goal goal) = 0;
 
+  /// Takes the norms of the costs and bounds again, after `aim_at` has loaded new ones.
+  virtual void measure_data() = 0;
+
   /// Makes `point` the iterate and the anchor.
   virtual void start_at(const Point& point) = 0;
   virtual void start_at_best() = 0;

@@ -68,6 +68,8 @@ class Engine final : public Backend {
     rows_.upper = load(problem_.rows.upper);
   }
 
+  void measure_data() override { scaler_.measure_data(); }
+
   void start_at(const Point& point) override {
     executor_.template assign<double>(variables_.next, point.primal);
     executor_.template assign<double>(rows_.next, point.dual);

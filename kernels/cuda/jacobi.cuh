@@ -10,7 +10,7 @@
 #include <cstddef>
 
 #include "kernels/cones/semidefinite.hpp"
-#include "kernels/cuda/jacobi_plan.hpp"
+#include "kernels/jacobi_groups.hpp"
 
 namespace halcone::kernels::jacobi {
 
@@ -98,9 +98,7 @@ __device__ inline int next_seat(int seat, int side) {
   return seat == 2 * side - 2 ? seat + 1 : seat + 2;
 }
 
-constexpr std::size_t shared_bytes(int threads) {
-  return threads * (2 * sizeof(Tile) + sizeof(Rotation) + sizeof(int));
-}
+static_assert(jacobi_shared_bytes(1) == 2 * sizeof(Tile) + sizeof(Rotation) + sizeof(int));
 
 /// One thread's part in projecting its block's group of matrices. Every thread must make every call.
 class Member {
@@ -257,17 +255,16 @@ class Member {
   Rotation* rotations_;  ///< Shared memory: these, the matrices, their eigenvectors and their exponents.
 };
 
-/// A block of threads takes a group. `saved` has a tile for each thread, and `ages` counts the calls that
-/// each group's saved eigenvectors have been through.
-__global__ void __launch_bounds__(most_threads)
-    project_groups(const JacobiGroup* groups, const SemidefiniteBlock* blocks, double* values, double* saved,
-                   int* ages) {
-  extern __shared__ Rotation shared[];
-  const JacobiGroup group = groups[blockIdx.x];
-  const int age = ages[blockIdx.x];
+/// The whole block projects `groups[index]`. `saved` has a tile for each thread and group, and `ages` counts
+/// the calls that each group's saved eigenvectors have been through.
+__device__ inline void project_group(const JacobiGroup* groups, unsigned index,
+                                     const SemidefiniteBlock* blocks, double* values, double* saved,
+                                     int* ages, Rotation* shared) {
+  const JacobiGroup group = groups[index];
+  const int age = ages[index];
   const Member member(group, shared);
   double* const packed = values + (member.busy() ? blocks[group.first + member.which()].start : 0);
-  double* const vectors = saved + std::size_t{4} * blockIdx.x * blockDim.x;
+  double* const vectors = saved + std::size_t{4} * index * blockDim.x;
 
   const double unit = member.read(packed);
   if (age == 0) {
@@ -276,7 +273,7 @@ __global__ void __launch_bounds__(most_threads)
     member.start_from(vectors);
   }
   member.diagonalise();
-  if (threadIdx.x == 0) ages[blockIdx.x] = (age + 1) % lifetime;
+  if (threadIdx.x == 0) ages[index] = (age + 1) % lifetime;
   member.write(packed, unit, vectors);
 }
 

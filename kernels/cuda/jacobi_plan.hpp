@@ -3,21 +3,14 @@
 #include <span>
 
 #include "kernels/cuda/runtime.hpp"
-#include "kernels/routes.hpp"
+#include "kernels/jacobi_groups.hpp"
 
 namespace halcone::kernels {
-
-/// Consecutive blocks of one order that share a block of threads.
-struct JacobiGroup {
-  int first;
-  int count;
-  int order;
-};
 
 /// Projects small semidefinite blocks in one launch, each from its eigenvectors of the last call.
 class JacobiPlan {
  public:
-  static constexpr int greatest_order = 64;
+  static constexpr int greatest_order = greatest_jacobi_order;
 
   /// `blocks` come by decreasing order and are not empty. The first sets every group's share of the device.
   explicit JacobiPlan(std::span<const SemidefiniteBlock> blocks);

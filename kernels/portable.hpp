@@ -12,3 +12,6 @@
 #ifndef HALCONE_CONTROL
 #define HALCONE_CONTROL
 #endif
+
+/// Keeps a large function that many places call from being compiled into each.
+#define HALCONE_OUT_OF_LINE __attribute__((noinline))

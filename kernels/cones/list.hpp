@@ -26,7 +26,7 @@ struct ConeFacts {
 
 /// Calls `visit(shape, facts)` for every kind of cone. The shape's type holds the mathematics.
 template <class Visit>
-void for_each_cone_kind(const Visit& visit) {
+HALCONE_CONTROL void for_each_cone_kind(const Visit& visit) {
   using enum ConeKind;
   visit(SecondOrderCone{}, {second_order, second_order, "second-order"});
   visit(RotatedSecondOrderCone{}, {rotated_second_order, rotated_second_order, "rotated second-order", 2});
@@ -39,7 +39,7 @@ void for_each_cone_kind(const Visit& visit) {
 
 /// Calls `visit(shape)` if the shape of `kind` is a RootSearchCone.
 template <class Visit>
-void with_root_search_shape(ConeKind kind, const Visit& visit) {
+HALCONE_CONTROL void with_root_search_shape(ConeKind kind, const Visit& visit) {
   for_each_cone_kind([&](auto shape, const ConeFacts& facts) {
     if constexpr (RootSearchCone<decltype(shape)>) {
       if (facts.kind == kind) visit(shape);

@@ -1,65 +1,92 @@
-#include <fmt/core.h>
-
-#include <algorithm>
-
+// Chooses where and how a batch is solved.
 #include <halcone/batch.hpp>
-#include <halcone/solver.hpp>
 
-#include "solver/deadline.hpp"
-#include "solver/validate.hpp"
+#include "solver/batch/one_by_one.hpp"
+#include "solver/batch/together.hpp"
+#include "solver/device_choice.hpp"
 
 namespace halcone {
+namespace batch {
 namespace {
 
-Solver solver_for(Problem problem, const Scenario& scenario, const Options& options) {
-  const auto replace = [](const char* what, const std::vector<double>& given, std::vector<double>& shared) {
-    if (given.empty()) return;
-    require_size(what, given.size(), shared.size());
-    shared = given;
+/// Starting a GPU takes about a second, and so do a thousand steps of this much on a few cores.
+bool repays_gpu(const Job& job) {
+  constexpr double least_cost = 2e6;
+  return steps_before_gpu(job.problem) == 0 ||
+         iteration_cost(job.problem) * static_cast<double>(job.open().size()) >= least_cost;
+}
+
+/// Whether one scenario keeps a whole device busy, and there are too few to gain from sharing the matrix.
+bool few_and_large(const Job& job, std::size_t few) {
+  constexpr std::int64_t large = 1'000'000;
+  return job.open().size() <= few && problem_size(job.problem) >= large;
+}
+
+void solve_on_cpu(Job& job) {
+  const int workers = few_and_large(job, job.most_workers() / 2) ? 1 : job.most_workers();
+  solve_one_by_one(job, workers, [&](const Problem& problem, int threads) {
+    return make_cpu_backend(problem, threads, job.deadline());
+  });
+}
+
+/// Sets `begun` once the GPU has proved to have room.
+void solve_on_gpu(Job& job, const Gpu& gpu, bool& begun) {
+  const kernels::GpuScope scope(gpu.ordinal);
+  const auto begin = [&](const char* how) {
+    begun = true;
+    job.say(Severity::note, "Device: " + gpu.description + how);
   };
-  replace("objective", scenario.objective, problem.objective);
-  replace("variable_lower", scenario.variable_lower, problem.variables.lower);
-  replace("variable_upper", scenario.variable_upper, problem.variables.upper);
-  replace("row_lower", scenario.row_lower, problem.rows.lower);
-  replace("row_upper", scenario.row_upper, problem.rows.upper);
-  Solver solver(std::move(problem), options);
-  solver.warm_start(scenario.primal_start, scenario.dual_start);
-  return solver;
+  if (!crews_can_solve(job.problem) || few_and_large(job, kernels::panel_width / 2)) {
+    return solve_one_by_one(job, 1, [&](const Problem& problem, int /*threads*/) {
+      auto backend = make_cuda_backend(problem, kernels::ProductPath::automatic, job.options.stream);
+      begin(", one scenario after another");
+      return backend;
+    });
+  }
+  const Path path = best_path(job.problem);
+  const std::unique_ptr<BatchDevice> device = make_cuda_device(job.options.stream);
+  Together together(job, *device, path);
+  begin(path == Path::blocks ? ", a block of threads for each scenario"
+                             : ", with sparse-times-dense products");
+  together.solve();
+}
+
+/// Returns the device's name.
+const char* solve(Job& job) {
+  const Device asked = job.options.device;
+  const bool wants_gpu =
+      asked == Device::cuda || (asked == Device::automatic && !job.open().empty() && repays_gpu(job));
+  // Looking for a GPU also refuses an ordinal that the machine lacks.
+  const Gpu gpu =
+      wants_gpu || (asked == Device::automatic && job.options.gpu > 0) ? find_gpu(job.options) : Gpu{};
+  if (job.open().empty() || job.poll()) return asked == Device::cuda ? "cuda" : "cpu";
+
+  std::string why_not = gpu.description;
+  if (wants_gpu && gpu.usable()) {
+    bool begun = false;
+    try {
+      solve_on_gpu(job, gpu, begun);
+      return "cuda";
+    } catch (const DeviceError& error) {
+      if (begun || asked == Device::cuda) throw;
+      why_not = error.what();
+    }
+  }
+  job.say(Severity::note, wants_gpu ? "Device: CPU, as a GPU is not to be had: " + why_not
+                          : asked == Device::cpu
+                              ? "Device: CPU"
+                              : "Device: CPU, because the batch is too small to repay starting a GPU");
+  solve_on_cpu(job);
+  return "cpu";
 }
 
 }  // namespace
+}  // namespace batch
 
 std::vector<Solution> solve_batch(const Problem& problem, std::span<const Scenario> scenarios,
                                   const Options& options) {
-  const auto start = Clock::now();
-  validate(options);
-  validate(problem);
-  for (std::size_t k = 0; k < scenarios.size(); ++k) {
-    try {
-      solver_for(problem, scenarios[k], options);
-    } catch (const InvalidInput& error) {
-      throw InvalidInput(fmt::format("scenario {}: {}", k, error.what()));
-    }
-  }
-
-  std::vector<Solution> solutions;
-  std::int64_t finished_steps = 0;
-  bool going = true;
-  Options each = options;
-  each.presolve = false;
-  each.on_checkpoint = nullptr;
-  each.on_message = nullptr;
-  each.on_progress = [&](const Progress& own) {
-    const Progress all{{}, finished_steps + own.iterations, seconds_since(start)};
-    return going = going && (!options.on_progress || options.on_progress(all));
-  };
-  for (const Scenario& scenario : scenarios) {
-    each.time_limit = std::max(0.0, options.time_limit - seconds_since(start));
-    solutions.push_back(solver_for(problem, scenario, each).solve());
-    finished_steps += solutions.back().iterations;
-  }
-  for (Solution& solution : solutions) solution.seconds = {.total = seconds_since(start)};
-  return solutions;
+  batch::Job job(problem, scenarios, options);
+  return job.finish(batch::solve(job));
 }
 
 }  // namespace halcone

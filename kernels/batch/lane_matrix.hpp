@@ -1,0 +1,52 @@
+// A sparse matrix for a crew (crew.hpp) to multiply by one vector.
+//
+// Rows are sorted by length and cut into slices. A warp takes a slice, whose entries lie 32 abreast, padded
+// with zeros; a long row is spread over several lanes.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "kernels/batch/crew.hpp"
+#include "kernels/batch/memory.hpp"
+#include "kernels/sparse/rows.hpp"
+
+namespace halcone::kernels {
+
+struct alignas(16) LaneSlice {
+  std::int64_t first_entry;
+  std::int32_t depth;
+  std::int32_t lanes_per_row;
+};
+
+struct LaneMatrix {
+  const LaneSlice* slices = nullptr;
+  const std::int32_t* rows = nullptr;  ///< for each lane of each slice, the row that it stores, or −1
+  const std::int32_t* indices = nullptr;
+  const double* values = nullptr;
+  std::int32_t slice_count = 0;
+
+  /// results[i] = row i reduced against x. The crew must sync before it reads them.
+  template <class Reduction, class Crew>
+  HALCONE_HOST_DEVICE void reduce_rows(const Crew& crew, const double* x, double* results) const {
+    crew.for_each_warp(slice_count, [&](const auto& /*warp*/, int index) {
+      const LaneSlice slice = slices[index];
+      const auto share_of = [&](int lane) {
+        const std::int32_t* column = indices + slice.first_entry + lane;
+        const double* value = values + slice.first_entry + lane;
+        double total = 0;
+        for (int k = 0; k < slice.depth * crew_lanes; k += crew_lanes)
+          total = Reduction::combine(total, Reduction::term(value[k], x[column[k]]));
+        return total;
+      };
+      crew.template join_lanes<Reduction>(slice.lanes_per_row, share_of, [&](int lane, double total) {
+        if (const std::int32_t row = rows[index * crew_lanes + lane]; row >= 0) results[row] = total;
+      });
+    });
+  }
+};
+
+/// For a crew of this many threads.
+LaneMatrix place_lane_matrix(const RowsView& matrix, int threads, Memory& memory);
+
+}  // namespace halcone::kernels

@@ -1,0 +1,215 @@
+#include "solver/batch/job.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+
+#include "kernels/cpu/dispatch.hpp"
+#include "solver/certificate.hpp"
+#include "solver/run.hpp"
+#include "solver/validate.hpp"
+
+namespace halcone::batch {
+namespace {
+
+constexpr std::chrono::milliseconds poll_interval{5};
+
+const std::vector<double>& given(const Scenario& scenario, Field field) {
+  constexpr std::array members{&Scenario::objective, &Scenario::variable_lower, &Scenario::variable_upper,
+                               &Scenario::row_lower, &Scenario::row_upper,      &Scenario::primal_start,
+                               &Scenario::dual_start};
+  return scenario.*members[static_cast<int>(field)];
+}
+
+/// The vectors for the fields before the starts.
+template <class AnyProblem>
+auto data_of(AnyProblem& problem) {
+  return std::array{&problem.objective, &problem.variables.lower, &problem.variables.upper,
+                    &problem.rows.lower, &problem.rows.upper};
+}
+
+}  // namespace
+
+std::int64_t problem_size(const Problem& problem) {
+  return problem.constraints.nonzeros() + problem.quadratic.nonzeros() + problem.rows.size() +
+         problem.variables.size();
+}
+
+Job::Job(const Problem& shared_problem, std::span<const Scenario> scenarios, const Options& given_options)
+    : problem(shared_problem), options(given_options), scenarios_(scenarios), answers_(scenarios.size()) {
+  validate(options);
+  deadline_ = deadline_after(started_, options.time_limit);
+  validate_structure(problem);
+  validate_magnitudes(problem);
+  if (validate_convexity(problem) == Convexity::nearly) say(Severity::warning, nearly_convex_warning);
+
+  constexpr std::int64_t size_of_all_copies = 100'000'000;
+  workers_.resize(std::clamp<std::int64_t>(size_of_all_copies / (1 + problem_size(problem)), 1,
+                                           kernels::resolve_threads(options.threads)));
+  for_each(scenarios.size(), most_workers(), [&](Worker& /*worker*/, std::size_t scenario) {
+    validate_scenario(scenario);
+    if (bounds_cross(scenario)) answer(scenario, crossed_bounds_certificate(problem));
+  });
+  for (std::size_t scenario = 0; scenario < scenarios.size(); ++scenario) {
+    if (!answers_[scenario]) open_.push_back(scenario);
+  }
+}
+
+void Job::validate_scenario(std::size_t scenario) const {
+  const auto of = [&](Field field) -> const std::vector<double>& { return values(scenario, field); };
+  try {
+    validate_objective(of(Field::objective), problem.variables.size());
+    validate_bounds("variable", problem.variables, of(Field::variable_lower), of(Field::variable_upper));
+    validate_bounds("row", problem.rows, of(Field::row_lower), of(Field::row_upper));
+    if (!of(Field::primal_start).empty() || !of(Field::dual_start).empty()) start(scenario);
+  } catch (const InvalidInput& error) {
+    throw InvalidInput(fmt::format("scenario {}: {}", scenario, error.what()));
+  }
+}
+
+bool Job::bounds_cross(std::size_t scenario) const {
+  const auto ordered = [&](Field lower, Field upper) {
+    return std::ranges::equal(values(scenario, lower), values(scenario, upper), std::less_equal{});
+  };
+  return !ordered(Field::variable_lower, Field::variable_upper) ||
+         !ordered(Field::row_lower, Field::row_upper);
+}
+
+std::int32_t Job::length(Field field) const {
+  const bool of_rows = field == Field::row_lower || field == Field::row_upper || field == Field::dual_start;
+  return (of_rows ? problem.rows : problem.variables).size();
+}
+
+bool Job::varies(Field field) const {
+  return std::ranges::any_of(scenarios_,
+                             [&](const Scenario& scenario) { return !given(scenario, field).empty(); });
+}
+
+const std::vector<double>& Job::shared(Field field) const {
+  static const std::vector<double> no_start;
+  return field < Field::primal_start ? *data_of(problem)[static_cast<int>(field)] : no_start;
+}
+
+const std::vector<double>& Job::values(std::size_t scenario, Field field) const {
+  const std::vector<double>& own = given(scenarios_[scenario], field);
+  return own.empty() ? shared(field) : own;
+}
+
+Point Job::start(std::size_t scenario) const {
+  return starting_point(problem, values(scenario, Field::primal_start), values(scenario, Field::dual_start));
+}
+
+Formulation Job::formulate(Worker& worker, std::size_t scenario) const {
+  Problem& own = worker.problem ? *worker.problem : worker.problem.emplace(problem);
+  const auto data = data_of(own);
+  for (std::size_t field = 0; field < data.size(); ++field)
+    *data[field] = values(scenario, all_fields[field]);
+  return {own, nullptr, worker.threads};
+}
+
+Options Job::options_for(const Worker& worker) const {
+  return {.tolerance = options.tolerance,
+          .feasibility_tolerance = options.feasibility_tolerance,
+          .gap_tolerance = options.gap_tolerance,
+          .norm = options.norm,
+          .time_limit = deadline_ == Deadline::max()
+                            ? infinity
+                            : std::max(0.0, seconds_between(Clock::now(), deadline_)),
+          .iteration_limit = options.iteration_limit,
+          .threads = worker.threads};
+}
+
+void Job::for_each(std::size_t count, int workers, const std::function<void(Worker&, std::size_t)>& work) {
+  workers = static_cast<int>(std::min<std::size_t>(workers, count));
+  std::atomic<std::size_t> next = 0;
+  std::mutex mutex;
+  std::condition_variable changed;
+  int busy = 0;
+  std::exception_ptr failure;
+  std::size_t failed_at = count + 1;
+
+  const auto attempt = [&](std::size_t i, const auto& action) {
+    try {
+      action();
+    } catch (...) {
+      const std::lock_guard lock(mutex);
+      if (i < failed_at) failure = std::current_exception();
+      failed_at = std::min(failed_at, i);
+      failing_ = true;
+      next = count;
+    }
+  };
+  const auto poll_if_due = [&] {
+    if (Clock::now() - last_poll_ >= poll_interval) attempt(count, [&] { poll(); });
+  };
+  const auto serve = [&](int number) {
+    workers_[number].threads = workers == 1 ? options.threads : 1;
+    std::unique_lock lock(mutex);
+    ++busy;
+    lock.unlock();
+    for (std::size_t i = next++; i < count; i = next++) {
+      attempt(i, [&] { work(workers_[number], i); });
+      if (number == 0) poll_if_due();
+    }
+    lock.lock();
+    if (--busy == 0) changed.notify_one();
+    while (number == 0 && !changed.wait_for(lock, poll_interval, [&] { return busy == 0; })) {
+      lock.unlock();
+      poll_if_due();
+      lock.lock();
+    }
+  };
+
+  if (workers == 1) serve(0);
+  if (workers > 1) {
+#pragma omp parallel num_threads(workers)
+    serve(omp_get_thread_num());
+  }
+  failing_ = false;
+  if (failure) std::rethrow_exception(failure);
+}
+
+std::optional<Status> Job::stopped() const {
+  if (interrupted_ || failing_) return Status::interrupted;
+  if (has_passed(deadline_)) return Status::time_limit;
+  return std::nullopt;
+}
+
+std::optional<Status> Job::poll() {
+  if (options.on_progress && !interrupted_ && !failing_ &&
+      !options.on_progress({{}, iterations_, seconds_since(started_)}))
+    interrupted_ = true;
+  last_poll_ = Clock::now();
+  return stopped();
+}
+
+void Job::say(Severity severity, const std::string& message) const {
+  if (options.on_message) options.on_message(severity, message);
+}
+
+void Job::answer(std::size_t scenario, Solution solution) { answers_[scenario] = std::move(solution); }
+
+std::vector<Solution> Job::finish(const char* device) {
+  std::erase_if(open_, [&](std::size_t scenario) { return answers_[scenario].has_value(); });
+  const Status status = stopped().value_or(Status::interrupted);
+  for_each(open_.size(), most_workers(), [&](Worker& worker, std::size_t i) {
+    const Formulation formulation = formulate(worker, open_[i]);
+    answer(open_[i],
+           judge(formulation.original, formulation.tidy(start(open_[i])), options_for(worker), status));
+  });
+
+  std::vector<Solution> solutions;
+  solutions.reserve(answers_.size());
+  const double seconds = seconds_since(started_);
+  for (std::optional<Solution>& solution : answers_) {
+    solutions.push_back(std::move(solution).value_or(Solution{}));
+    solutions.back().device = device;
+    solutions.back().seconds.total = seconds;
+  }
+  return solutions;
+}
+
+}  // namespace halcone::batch

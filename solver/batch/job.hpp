@@ -1,0 +1,112 @@
+// One call of solve_batch: its data, its clock, its threads and its answers.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <halcone/batch.hpp>
+
+#include "solver/deadline.hpp"
+#include "solver/formulation.hpp"
+
+namespace halcone::batch {
+
+/// The vectors of a Scenario.
+enum class Field : std::uint8_t {
+  objective,
+  variable_lower,
+  variable_upper,
+  row_lower,
+  row_upper,
+  primal_start,
+  dual_start
+};
+
+inline constexpr std::array all_fields{Field::objective, Field::variable_lower, Field::variable_upper,
+                                       Field::row_lower, Field::row_upper,      Field::primal_start,
+                                       Field::dual_start};
+inline constexpr std::size_t field_count = all_fields.size();
+
+/// Nonzeros, rows and columns together.
+std::int64_t problem_size(const Problem& problem);
+
+/// A thread's own copy of the problem, which it fills with one scenario after another.
+struct Worker {
+  std::optional<Problem> problem;
+  int threads = 1;  ///< for the work on one scenario
+};
+
+class Job {
+ public:
+  /// Validates everything, and answers the scenarios whose bounds cross. The arguments must outlive it.
+  Job(const Problem& shared_problem, std::span<const Scenario> scenarios, const Options& given_options);
+
+  /// The scenarios that need solving.
+  const std::vector<std::size_t>& open() const { return open_; }
+
+  std::int32_t length(Field field) const;
+  bool varies(Field field) const;
+
+  // Both are empty for a start that is not given.
+  const std::vector<double>& shared(Field field) const;
+  const std::vector<double>& values(std::size_t scenario, Field field) const;
+
+  /// Throws InvalidInput if it is not valid.
+  Point start(std::size_t scenario) const;
+
+  /// The scenario as a whole problem, until the worker is given another. It is always at the same address.
+  Formulation formulate(Worker& worker, std::size_t scenario) const;
+
+  /// The caller's tolerances and limits, with the worker's threads and no callbacks.
+  Options options_for(const Worker& worker) const;
+
+  /// The most threads that can have a scenario each.
+  int most_workers() const { return static_cast<int>(workers_.size()); }
+
+  /// Calls `work(worker, i)` for each i below `count`, on up to `workers` threads, and polls meanwhile.
+  /// Worker number 0 is the calling thread. If calls throw, the job stops and the lowest i's exception is
+  /// thrown again.
+  void for_each(std::size_t count, int workers, const std::function<void(Worker&, std::size_t)>& work);
+  int number_of(const Worker& worker) const { return static_cast<int>(&worker - workers_.data()); }
+
+  /// Why the job must stop, if it must. Any thread may ask.
+  std::optional<Status> stopped() const;
+
+  /// The same, after reporting progress. Only for the calling thread.
+  std::optional<Status> poll();
+
+  Deadline deadline() const { return deadline_; }
+  void count_iterations(std::int64_t more) { iterations_ += more; }
+  void say(Severity severity, const std::string& message) const;
+
+  void answer(std::size_t scenario, Solution solution);
+
+  /// Scenarios that the job stopped before they began are answered with their starts.
+  std::vector<Solution> finish(const char* device);
+
+  const Problem& problem;
+  const Options& options;
+
+ private:
+  void validate_scenario(std::size_t scenario) const;
+  bool bounds_cross(std::size_t scenario) const;
+
+  Clock::time_point started_ = Clock::now();
+  Clock::time_point last_poll_ = started_;
+  Deadline deadline_;
+  std::span<const Scenario> scenarios_;
+  std::vector<std::optional<Solution>> answers_;
+  std::vector<std::size_t> open_;
+  std::vector<Worker> workers_;
+  std::atomic<bool> interrupted_ = false;
+  std::atomic<bool> failing_ = false;  ///< while `for_each` winds down after an exception
+  std::atomic<std::int64_t> iterations_ = 0;
+};
+
+}  // namespace halcone::batch

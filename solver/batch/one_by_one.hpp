@@ -1,0 +1,17 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "solver/backend/backend.hpp"
+#include "solver/batch/job.hpp"
+
+namespace halcone::batch {
+
+/// Null if the job's time runs out.
+using MakeBackend = std::function<std::unique_ptr<Backend>(const Problem& problem, int threads)>;
+
+/// Each of `workers` threads sets up one back end, and solves scenarios on it as a new Solver would.
+void solve_one_by_one(Job& job, int workers, const MakeBackend& make_backend);
+
+}  // namespace halcone::batch

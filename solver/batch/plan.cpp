@@ -1,0 +1,149 @@
+#include "solver/batch/plan.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "solver/batch/workspace.hpp"
+#include "solver/host_algebra.hpp"
+
+namespace halcone::batch {
+namespace {
+
+using kernels::Memory;
+
+int largest_semidefinite_order(const Problem& problem) {
+  std::int32_t largest = 0;
+  for (const Domain* domain : {&problem.variables, &problem.rows}) {
+    for (const Cone& cone : domain->cones) {
+      if (cone.kind == ConeKind::semidefinite) largest = std::max(largest, cone.size);
+    }
+  }
+  return kernels::SemidefiniteCone::order(largest);
+}
+
+std::int64_t longer_side(const Problem& problem) {
+  return std::max(problem.variables.size(), problem.rows.size());
+}
+
+/// Both sides, and the products of either.
+std::size_t iterate_bytes(const Problem& problem) {
+  return sizeof(double) * (longer_side(problem) + problem.variables.size() + problem.rows.size());
+}
+
+int power_of_two_from(std::int64_t wanted, int least, int most) {
+  return static_cast<int>(
+      std::bit_ceil(static_cast<unsigned>(std::clamp<std::int64_t>(wanted, least, most))));
+}
+
+CrewShape shape_crew(const Problem& problem, Path path, const DeviceLimits& limits) {
+  constexpr int entries_per_thread = 2;
+  constexpr int nonzeros_per_thread = 32;
+  const std::int64_t wanted =
+      std::max(longer_side(problem) / entries_per_thread,
+               (problem.constraints.nonzeros() + problem.quadratic.nonzeros()) / nonzeros_per_thread);
+  const int tiles = kernels::jacobi_tiles(largest_semidefinite_order(problem));
+  CrewShape crew;
+  crew.threads = power_of_two_from(std::max<std::int64_t>(wanted, tiles), kernels::crew_lanes,
+                                   kernels::most_block_threads);
+  crew.scratch_bytes = tiles > 0 ? kernels::jacobi_shared_bytes(crew.threads) : 0;
+  if (path == Path::panels) {
+    // A cluster's barriers are slower than a block's, so each block gets several rounds of work.
+    crew.blocks = power_of_two_from(wanted / (8 * crew.threads), 1, limits.blocks_per_crew);
+  } else if (crew.scratch_bytes + iterate_bytes(problem) <= limits.scratch_bytes) {
+    crew.iterate_offset = static_cast<int>(crew.scratch_bytes / sizeof(double));
+    crew.scratch_bytes += iterate_bytes(problem);
+  }
+  return crew;
+}
+
+MatrixPlan place_matrix(const kernels::RowsView& matrix, const std::vector<Cone>& cones,
+                        const PowerWeights& weights, const Plan& plan, Memory& memory) {
+  const std::vector<std::int32_t> cone_of = cone_indices(cones, matrix.rows());
+  std::vector<kernels::Role> roles(cone_of.size());
+  std::ranges::transform(cone_of, roles.begin(), [](std::int32_t cone) {
+    return cone < 0 ? kernels::Role::box : kernels::Role::deferred;
+  });
+  return {
+      matrix.rows(),
+      kernels::place_lane_matrix(matrix, plan.crew.threads * plan.crew.blocks, memory),
+      plan.path == Path::panels ? kernels::place_panel_matrix(matrix, roles, memory) : kernels::PanelMatrix{},
+      kernels::place_crew_cones(cones, weights, plan.crew.threads, memory),
+      memory.place(roles).data(),
+      memory.place(cone_of),
+      memory.place(rotated_starts(cones))};
+}
+
+/// No values stand for zeros.
+kernels::CompactView place_compactly(std::vector<double> values, Memory& memory) {
+  if (!is_uniform(values)) return {memory.place(values).data()};
+  values.resize(1);
+  return {memory.place(values).data(), 0, values.front()};
+}
+
+/// The factor that makes a field a minimisation's.
+double sign_of(Field field, const Problem& problem) {
+  return field == Field::objective || field == Field::dual_start ? minimising_sign(problem) : 1;
+}
+
+}  // namespace
+
+bool crews_can_solve(const Problem& problem) {
+  // A crew counts in 32 bits, and a workspace has up to 30 doubles for each entry.
+  return problem_size(problem) < (1 << 30) && longer_side(problem) < (1 << 25) &&
+         largest_semidefinite_order(problem) <= kernels::greatest_jacobi_order;
+}
+
+Path best_path(const Problem& problem) {
+  constexpr std::size_t most_iterate_bytes = 200'000;
+  constexpr std::int64_t greatest_size = 200'000;
+  return iterate_bytes(problem) <= most_iterate_bytes && problem_size(problem) <= greatest_size
+             ? Path::blocks
+             : Path::panels;
+}
+
+std::optional<Plan> make_plan(Job& job, Path path, const DeviceLimits& limits, Memory& memory) {
+  const Problem& problem = job.problem;
+  Plan plan{.path = path,
+            .crew = shape_crew(problem, path, limits),
+            .reading = Reading::of(problem, job.options.norm),
+            .tolerances = Tolerances::from(job.options),
+            .iteration_limit = job.options.iteration_limit};
+  const kernels::RowsView columns = columns_as_rows(problem.constraints);
+  plan.variables =
+      place_matrix(columns, problem.variables.cones, problem.variables.power_weights, plan, memory);
+  if (job.poll()) return std::nullopt;
+  const kernels::OwnedRows rows = kernels::transpose(columns);
+  if (job.poll()) return std::nullopt;
+  plan.rows =
+      place_matrix(rows.view(), dual_cones(problem.rows.cones), problem.rows.power_weights, plan, memory);
+  const SplitQuadratic quadratic = split_quadratic(problem);
+  if (quadratic.coupled.nonzeros() > 0)
+    plan.coupled = place_matrix(columns_as_rows(quadratic.coupled), {}, {}, plan, memory);
+  plan.curved = !quadratic.separable.empty();
+  plan.curvature = place_compactly(quadratic.separable, memory);
+
+  for (const Field field : all_fields) {
+    Input& input = plan.inputs[static_cast<int>(field)];
+    if (job.varies(field)) {
+      input.offset = plan.input_size;
+      plan.input_size += job.length(field);
+    } else {
+      input.shared = place_compactly(times(sign_of(field, problem), job.shared(field)), memory);
+    }
+  }
+  plan.workspace_size = Workspace<kernels::SoloTeam>(plan, nullptr).executor.used();
+  return plan;
+}
+
+void pack_inputs(const Job& job, const Plan& plan, std::size_t scenario, double* inputs) {
+  for (const Field field : all_fields) {
+    if (plan.input(field).offset < 0) continue;
+    double* to = inputs + plan.input(field).offset;
+    const std::vector<double>& values = job.values(scenario, field);
+    if (values.empty()) std::fill_n(to, job.length(field), 0);
+    std::ranges::transform(values, to,
+                           [sign = sign_of(field, job.problem)](double value) { return sign * value + 0.0; });
+  }
+}
+
+}  // namespace halcone::batch

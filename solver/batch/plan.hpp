@@ -1,0 +1,105 @@
+// What all the scenarios of a batch share on a device, and how the work on them is laid out.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "kernels/batch/crew_cones.hpp"
+#include "kernels/batch/lane_matrix.hpp"
+#include "kernels/batch/panel_matrix.hpp"
+#include "solver/batch/job.hpp"
+#include "solver/iteration.hpp"
+#include "solver/tolerances.hpp"
+
+namespace halcone::batch {
+
+enum class Path {
+  blocks,  ///< Each scenario's crew takes all of its steps.
+  panels,  ///< Crews take the checks, and the steps between them are sparse-times-dense products.
+};
+
+/// A scenario's crew.
+struct CrewShape {
+  int threads = kernels::crew_lanes;  ///< in each block
+  int blocks = 1;
+  std::size_t scratch_bytes = 0;
+
+  /// Where in the scratch, in doubles, the iterate stays during a run of steps; negative if it does not fit.
+  int iterate_offset = -1;
+};
+
+struct DeviceLimits {
+  int blocks_per_crew = 1;
+  std::size_t scratch_bytes = 0;
+};
+
+/// Costs, bounds or a start: shared, or at `offset` among each scenario's own inputs.
+struct Input {
+  kernels::CompactView shared;
+  std::int64_t offset = -1;
+
+  HALCONE_HOST_DEVICE kernels::CompactView view(const double* own) const {
+    kernels::CompactView result = shared;
+    if (offset >= 0) result = {own + offset, 1, 0};
+    return result;
+  }
+};
+
+/// Aᵀ, A or the coupled part of Q, with the cones over its rows.
+struct MatrixPlan {
+  std::int32_t size = 0;
+  kernels::LaneMatrix lanes;
+  kernels::PanelMatrix panels;  ///< only on that path
+  kernels::CrewCones cones;
+  const kernels::Role* roles = nullptr;
+  std::span<std::int32_t> cone_of, rotated;  ///< as in a ConeIndex
+};
+
+/// The matrix that a part of a step multiplies by.
+enum class Factor : std::uint8_t { transposed, constraints, quadratic };
+
+struct Plan {
+  Path path = Path::blocks;
+  CrewShape crew;
+  MatrixPlan variables, rows, coupled;
+  bool curved = false;
+  kernels::CompactView curvature;
+  std::array<Input, field_count> inputs;  ///< of a minimisation
+  std::int64_t input_size = 0;
+  Reading reading;
+  Tolerances tolerances{};
+  std::int64_t iteration_limit = 0;
+  std::int64_t workspace_size = 0;  ///< of a scenario, in doubles
+
+  HALCONE_HOST_DEVICE const Input& input(Field field) const { return inputs[static_cast<int>(field)]; }
+
+  HALCONE_HOST_DEVICE const MatrixPlan& matrix_of(Factor factor) const {
+    return factor == Factor::transposed ? variables : factor == Factor::constraints ? rows : coupled;
+  }
+  HALCONE_HOST_DEVICE std::int64_t point_size() const { return variables.size + rows.size; }
+
+  /// A panel of variables, and then one of rows, each with room for the pieces of long rows.
+  HALCONE_HOST_DEVICE std::int64_t variable_panel_size() const {
+    const std::size_t pieces = std::max(rows.panels.pieces.size(), coupled.panels.pieces.size());
+    return kernels::PanelMatrix::place(variables.size + pieces, 0);
+  }
+  HALCONE_HOST_DEVICE std::int64_t panel_pair_size() const {
+    return variable_panel_size() + kernels::PanelMatrix::place(rows.size + variables.panels.pieces.size(), 0);
+  }
+};
+
+/// Whether crews can hold the problem's indices and project its cones.
+bool crews_can_solve(const Problem& problem);
+
+/// From the problem's structure alone, so that a scenario's answer does not depend on the others.
+Path best_path(const Problem& problem);
+
+/// Returns nothing if the job stops first.
+std::optional<Plan> make_plan(Job& job, Path path, const DeviceLimits& limits, kernels::Memory& memory);
+
+/// Writes the `input_size` values that are a scenario's own.
+void pack_inputs(const Job& job, const Plan& plan, std::size_t scenario, double* inputs);
+
+}  // namespace halcone::batch

@@ -1,0 +1,110 @@
+// What the host asks of a device that holds a batch, and what it hears back.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "solver/backend/objective.hpp"
+#include "solver/batch/crew_sweep.hpp"
+
+namespace halcone::batch {
+
+/// Where a scenario is in its loop. A launch may leave it at any stage but `checked` and `seeking_ray`.
+enum class Stage : std::uint8_t {
+  between_blocks,
+  awaiting_steps,  ///< for the panels to take its block's plain steps
+  offers_point,
+  checked,
+  seeking_ray,
+  offers_ray,
+  stopped,
+};
+
+struct Report {
+  Stage stage = Stage::between_blocks;
+  bool dual_ray = false;  ///< which rays are on offer
+  bool primal_ray = false;
+  Status stopped_by = Status::numerical_error;
+  int awaited_steps = 0;
+  std::int64_t iterations = 0;
+};
+
+enum class Command : std::uint8_t {
+  prepare,  ///< Choose the first scales, in the model workspace that scenarios begin from.
+  begin,    ///< Take the inputs from the exchange, and iterate.
+  resume,   ///< The steps that were awaited have been taken, or the offer has been rejected.
+  fetch,    ///< Put a stored point in the exchange.
+};
+
+struct Order {
+  std::int32_t slot = 0;
+  Command command = Command::resume;
+  Stored which = Stored::latest;
+  Figures rejected;  ///< what the host found of the point on offer
+};
+
+/// The steps that a scenario awaits.
+struct AwaitedSteps {
+  Sweeps<PrimalStep<true>> sweeps;
+  QuadraticStep quadratic;
+  int first_offset;
+  int count;
+};
+
+/// A batch's memory on the device. A slot holds one scenario at a time.
+struct Slots {
+  const Plan* plan = nullptr;
+  double* workspaces = nullptr;  ///< the model's comes before slot 0's
+  AwaitedSteps* awaited = nullptr;
+  double* panels = nullptr;  ///< a pair for every 16 scenarios that are stepping together
+
+  // These follow the orders of the latest launch.
+  Order* orders = nullptr;
+  Report* reports = nullptr;
+  double* exchange = nullptr;
+};
+
+/// A crew for each order.
+struct CrewTask {
+  Slots slots;
+  std::int64_t most_steps = 0;  ///< A scenario pauses at the first check after this many.
+
+  /// If not negative, the crews only finish the cones in this one of the awaited steps.
+  int panel_step = -1;
+  Factor factor = Factor::transposed;
+};
+
+/// A block for each tile and pair of panels. The orders name the slots, 16 to a pair.
+struct PanelTask {
+  static constexpr int threads = 256;
+  static constexpr int pieces_per_block = threads / kernels::panel_width;
+  static constexpr int tile_pitch = kernels::panel_width + 1;  // so that a column is spread over the banks
+  static constexpr std::size_t scratch_bytes = sizeof(double) * kernels::PanelTile::most_rows * tile_pitch;
+
+  enum class Kind : std::uint8_t {
+    pieces,       ///< Multiply the pieces of long rows.
+    sweep,        ///< Multiply, and finish the rows that are in no cone.
+    gather,       ///< Copy the scenarios' state to the panel,
+    gather_cones  ///< or only the tiles that have cones.
+  };
+
+  Slots slots;
+  Kind kind = Kind::sweep;
+  Factor factor = Factor::transposed;
+  int step = 0;
+  int scenarios = 0;
+};
+
+/// Runs crew_task.hpp's and panel_task.hpp's `perform`, in the order asked for.
+class BatchDevice : public kernels::Memory {
+ public:
+  virtual DeviceLimits limits() const = 0;
+  virtual void run(const CrewTask& task, int crews, const CrewShape& shape) = 0;
+  virtual void run(const PanelTask& task, int blocks, int pairs) = 0;
+  virtual void wait() = 0;
+};
+
+/// The calling thread's current GPU. A null stream stands for the thread's own.
+std::unique_ptr<BatchDevice> make_cuda_device(kernels::Stream stream);
+
+}  // namespace halcone::batch

@@ -1,0 +1,67 @@
+// One scenario's memory on a device. Each launch makes these views of it afresh.
+#pragma once
+
+#include "solver/backend/method.hpp"
+#include "solver/batch/crew_executor.hpp"
+#include "solver/batch/tasks.hpp"
+#include "solver/run_state.hpp"
+
+namespace halcone::batch {
+
+/// The scalars that a scenario keeps from launch to launch.
+struct Course {
+  Report report;
+  ScaledNorms norms;
+  IterationState iteration;
+  RunState run;
+  Stride stride;
+  Check check;
+  int next_ray = 0;  ///< the RayCandidate that a search has come to
+};
+
+template <class Crew>
+struct Workspace {
+  using Executor = CrewExecutor<Crew>;
+
+  HALCONE_HOST_DEVICE Workspace(const Plan& plan, double* memory)
+      : executor(plan, memory),
+        course(executor.template zeros<Course>(1).data()),
+        inputs(executor.template zeros<double>(plan.input_size).data()),
+        transposed{&plan.variables},
+        matrix{&plan.rows},
+        variables(executor, transposed, plan.variables.size, plan.variables.roles != nullptr,
+                  executor.make_projector(plan.variables)),
+        rows(executor, matrix, plan.rows.size, plan.rows.roles != nullptr,
+             executor.make_projector(plan.rows)),
+        objective(view(plan, Field::objective), plan.curved, plan.curvature),
+        matrices{variables.projector, rows.projector},
+        scaler(executor, variables, index(plan.variables), rows, index(plan.rows), objective),
+        method(executor, matrices, scaler) {
+    variables.lower = Compact<Executor>(view(plan, Field::variable_lower));
+    variables.upper = Compact<Executor>(view(plan, Field::variable_upper));
+    rows.lower = Compact<Executor>(view(plan, Field::row_lower));
+    rows.upper = Compact<Executor>(view(plan, Field::row_upper));
+    if (plan.coupled.size > 0)
+      objective.coupled.emplace(executor, typename Executor::Matrix{&plan.coupled}, plan.coupled.size);
+  }
+
+  HALCONE_HOST_DEVICE kernels::CompactView view(const Plan& plan, Field field) const {
+    return inputs ? plan.input(field).view(inputs) : plan.input(field).shared;
+  }
+
+  HALCONE_HOST_DEVICE static ConeIndex<Executor> index(const MatrixPlan& side) {
+    return {side.cones.cones.size(), &side.cones, side.cone_of, side.rotated};
+  }
+
+  Executor executor;
+  Course* course;
+  double* inputs;
+  typename Executor::Matrix transposed, matrix;
+  Side<Executor> variables, rows;
+  Objective<Executor> objective;
+  typename Executor::MatrixPair matrices;
+  Scaler<Executor> scaler;
+  Method<Executor> method;
+};
+
+}  // namespace halcone::batch

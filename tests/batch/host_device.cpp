@@ -1,0 +1,104 @@
+#include "tests/batch/host_device.hpp"
+
+#include <cstring>
+
+#include "kernels/cpu/semidefinite_projection.hpp"
+#include "solver/batch/crew_task.hpp"
+#include "solver/batch/panel_task.hpp"
+
+namespace halcone::test {
+namespace {
+
+thread_local std::vector<double> block_scratch;
+
+/// A crew of one. It takes ranges backwards, which shows up work that relies on their order.
+struct LoneCrew {
+  template <class F>
+  void for_each(int begin, int end, const F& f) const {
+    for (int i = end - 1; i >= begin; --i) f(i);
+  }
+
+  template <class F>
+  void for_each_warp(int count, const F& f) const {
+    for_each(0, count, [&](int i) { f(kernels::SoloTeam{}, i); });
+  }
+
+  template <class F>
+  void for_each_block(int count, const F& f) const {
+    for_each_warp(count, f);
+  }
+
+  void sync() const {}
+
+  template <class Reduction, class Share, class Store>
+  void join_lanes(int lanes, const Share& share_of, const Store& store) const {
+    for (int first = 0; first < kernels::crew_lanes; first += lanes) {
+      double total = share_of(first);
+      for (int lane = first + 1; lane < first + lanes; ++lane)
+        total = Reduction::combine(total, share_of(lane));
+      store(first, total);
+    }
+  }
+
+  template <class Totals>
+  Totals merged(const Totals& totals, double* /*room*/) const {
+    return totals;
+  }
+
+  template <class T>
+  T share(const T& value) const {
+    return value;
+  }
+
+  double* scratch() const { return block_scratch.data(); }
+
+  void project_semidefinite(const kernels::CrewCones& cones, const kernels::WarmStarts& /*warm*/,
+                            double* values) const {
+    thread_local kernels::SemidefiniteProjection projection;
+    for (const kernels::JacobiGroup& group : cones.groups) {
+      for (int k = group.first; k < group.first + group.count; ++k)
+        projection.project(values + cones.semidefinite[k].start, group.order);
+    }
+  }
+};
+
+class HostDevice final : public batch::BatchDevice {
+ public:
+  explicit HostDevice(std::size_t free) : free_(free) {}
+
+  std::size_t free_bytes() const override { return free_; }
+  batch::DeviceLimits limits() const override { return {8, 48'000}; }
+
+  void run(const batch::CrewTask& task, int crews, const batch::CrewShape& shape) override {
+    for (int index = 0; index < crews; ++index) {
+      spoil_scratch(shape.scratch_bytes);
+      perform(task, LoneCrew{}, index);
+    }
+  }
+
+  void run(const batch::PanelTask& task, int blocks, int pairs) override {
+    spoil_scratch(batch::PanelTask::scratch_bytes);
+    for (int k = 0; k < blocks * pairs; ++k) perform(task, LoneCrew{}, k % blocks, k / blocks);
+  }
+
+  void wait() override {}
+
+ private:
+  static void spoil_scratch(std::size_t bytes) {
+    block_scratch = std::vector<double>(bytes / sizeof(double), no_value);
+  }
+
+  void* allocate_zeros(std::size_t bytes) override { return arrays_.emplace_back(bytes).data(); }
+  void copy_bytes(const void* from, std::size_t bytes, void* to) override { std::memcpy(to, from, bytes); }
+
+  std::size_t free_;
+  std::vector<std::vector<std::byte>> arrays_;
+};
+
+}  // namespace
+
+std::unique_ptr<batch::BatchDevice> make_host_device(std::size_t free_bytes) {
+  return std::make_unique<HostDevice>(free_bytes);
+}
+
+}  // namespace halcone::test

@@ -1,7 +1,7 @@
 halcone_find_sources(sources)
 add_executable(halcone-bench ${sources})
 halcone_configure(halcone-bench)
-target_link_libraries(halcone-bench PRIVATE halcone_apps_common OpenMP::OpenMP_CXX)
+target_link_libraries(halcone-bench PRIVATE halcone_apps_common halcone_instances OpenMP::OpenMP_CXX)
 if(HALCONE_CUDA)
   target_link_libraries(halcone-bench PRIVATE CUDA::cudart_static)
 endif()

@@ -1,5 +1,6 @@
 #include <halcone/solver.hpp>
 
+#include "apps/bench/batches.hpp"
 #include "apps/bench/huge.hpp"
 #include "apps/bench/kernels.hpp"
 #include "apps/bench/products.hpp"
@@ -77,6 +78,19 @@ CLI::App* add_huge(CLI::App& app, HugeBenchOptions& options) {
   return &command;
 }
 
+CLI::App* add_batch(CLI::App& app, BatchBenchOptions& options) {
+  CLI::App& command = *app.add_subcommand("batch", "Time solve_batch beside one Solver after another");
+  command.add_option("CASE", options.cases,
+                     "FAMILY:SIZE:SCENARIOS (default: small and large cases of each kind)");
+  add_number(command, "--tol", options.tolerance, tolerances,
+             fmt::format("Tolerance (default {:.0e})", options.tolerance));
+  add_choice<Device>(command, "--device", options.device, {{"cpu", Device::cpu}, {"cuda", Device::cuda}},
+                     "The device (default cuda)");
+  add_number(command, "--threads", options.threads, thread_counts, "CPU threads (default 0: every core)");
+  command.footer("Example:\n  halcone-bench batch denoise:8:4096 --tol 1e-6");
+  return &command;
+}
+
 ExitCode run(int argc, const char* const* argv) {
   CLI::App app("Benchmarks of Halcone's kernels and of whole solves.", "halcone-bench");
   app.set_version_flag("--version", fmt::format("halcone-bench {}", version()));
@@ -84,6 +98,8 @@ ExitCode run(int argc, const char* const* argv) {
   const CLI::App* kernels = add_kernels(app, kernel_options);
   SolveBenchOptions solve_options;
   add_solve(app, solve_options);
+  BatchBenchOptions batch_options;
+  const CLI::App* batch = add_batch(app, batch_options);
   std::vector<std::string> product_files;
   CLI::App* products =
       app.add_subcommand("products", "Time GPU iterations with cuSPARSE's products and with Halcone's");
@@ -94,7 +110,13 @@ ExitCode run(int argc, const char* const* argv) {
   parse_or_finish(app, argc, argv);
   if (*huge) return run_huge(huge_options) == Status::optimal ? ExitCode::success : ExitCode::stopped;
   if (*kernels) return run_kernels(kernel_options) == 0 ? ExitCode::success : ExitCode::rejected;
-  *products ? run_products(product_files) : run_solves(solve_options);
+  if (*batch) {
+    run_batches(batch_options);
+  } else if (*products) {
+    run_products(product_files);
+  } else {
+    run_solves(solve_options);
+  }
   return ExitCode::success;
 }
 

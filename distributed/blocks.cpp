@@ -67,15 +67,14 @@ SparseMatrix make_block(const World& world, GridShape shape, Rectangle given, co
   std::vector<Triplet> entries;
   entries.reserve(block_entries[world.index()]);
 
-  std::vector<std::vector<Triplet>> outgoing(world.count());
   for (std::int32_t begin = 0; world.any(begin < given_columns);) {
     const auto end = static_cast<std::int32_t>(
         std::lower_bound(starts.begin() + begin, starts.end() - 1, starts[begin] + entries_per_round) -
         starts.begin());
-    for (std::vector<Triplet>& list : outgoing) list.clear();
+    std::vector<std::vector<Triplet>> outgoing(world.count());
     route(given, row_places, column_places, begin, end,
           [&](int rank, Triplet entry) { outgoing[rank].push_back(entry); });
-    for (const std::vector<Triplet>& list : world.exchange(outgoing))
+    for (const std::vector<Triplet>& list : world.exchange(std::move(outgoing)))
       entries.insert(entries.end(), list.begin(), list.end());
     begin = end;
   }

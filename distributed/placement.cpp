@@ -22,7 +22,7 @@ std::vector<double> Placement::to_owners(std::span<const double> given) const {
     const auto values = given.subspan(chunk.start - first_given_, chunk.size);
     outgoing[chunk.owner].insert(outgoing[chunk.owner].end(), values.begin(), values.end());
   }
-  return World::joined(world_.exchange(outgoing));
+  return World::joined(world_.exchange(std::move(outgoing)));
 }
 
 std::vector<double> Placement::to_givers(std::span<const double> owned) const {
@@ -32,7 +32,7 @@ std::vector<double> Placement::to_givers(std::span<const double> owned) const {
     const auto values = owned.subspan(chunk.offset, chunk.size);
     outgoing[chunk.giver].insert(outgoing[chunk.giver].end(), values.begin(), values.end());
   }
-  const std::vector<std::vector<double>> incoming = world_.exchange(outgoing);
+  const std::vector<std::vector<double>> incoming = world_.exchange(std::move(outgoing));
   std::vector<double> given(given_size_);
   std::vector<std::int32_t> taken(world_.count());
   for (const Chunk& chunk : chunks_) {
@@ -78,8 +78,8 @@ void Placement::send_cones(const Domain& given, Domain& owned) const {
     cones[chunk.owner].push_back(cone);
   }
 
-  cones = world_.exchange(cones);
-  weights = world_.exchange(weights);
+  cones = world_.exchange(std::move(cones));
+  weights = world_.exchange(std::move(weights));
   for (int giver = 0; giver < world_.count(); ++giver) {
     for (Cone cone : cones[giver]) {
       if (cone.weights >= 0) cone.weights += static_cast<std::int32_t>(owned.power_weights.size());

@@ -76,7 +76,6 @@ class DistributedSolver::Impl {
         of_small ? std::vector<double>() : quadratic_diagonal(share.part, first);
     shard_ = Shard::make(world_, std::move(share));
     convexity_ = of_small ? *of_small : validate_large_quadratic(*shard_, diagonal);
-    start_ = starting_point(shard_->given, {}, {});
   }
 
   Solution find_answer(Budget& budget) {
@@ -99,7 +98,9 @@ class DistributedSolver::Impl {
       solution.iterations = run.steps();
       solution.seconds.iterate = run.seconds();
     } else {
-      solution = judge(formulation.original_part(), formulation.tidy(start_), options_, Status::time_limit);
+      solution = judge(formulation.original_part(),
+                       formulation.tidy(starting_point(shard_->given, start_.primal, start_.dual)), options_,
+                       Status::time_limit);
       solution.iterations = checkpoint_ ? checkpoint_->iterations : 0;
     }
     solution.seconds.setup = setup_seconds;
@@ -150,7 +151,7 @@ class DistributedSolver::Impl {
   Convexity convexity_ = Convexity::exact;
   double unreported_seconds_ = 0;  ///< of dealing the problem out, which the first solve counts as set-up
   PlacedBackend backend_;
-  Point start_;
+  Point start_;  ///< empty on every rank for the origin
   std::optional<Checkpoint> checkpoint_;
 };
 

@@ -1,13 +1,9 @@
 #include "distributed/transport.hpp"
 
+#include <algorithm>
+
 namespace halcone::distributed {
 namespace {
-
-/// MPI may refuse the null pointer of an empty vector.
-template <class T>
-T* or_placeholder(T* pointer, T& placeholder) {
-  return pointer ? pointer : &placeholder;
-}
 
 Communicator split_along(const World& world, GridShape shape, Along along) {
   world.roll_call();
@@ -32,19 +28,27 @@ HostTransport::HostTransport(const World& world, GridShape shape)
       column_(split_along(world, shape, Along::column)) {}
 
 void HostTransport::gather(const Line& line, const double* own, double* whole) {
-  const double no_input = 0;
-  double no_output = 0;
   world_.roll_call();
-  MPI_Allgatherv(or_placeholder(own, no_input), line.own_size(), MPI_DOUBLE, or_placeholder(whole, no_output),
-                 line.counts.data(), line.offsets.data(), MPI_DOUBLE, among(line));
+  if (line.whole_size() == 0) return;
+  std::copy_n(own, line.own_size(), whole + line.offsets[line.member]);
+  MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_DOUBLE, whole, line.counts.data(), line.offsets.data(), MPI_DOUBLE,
+                 among(line));
 }
 
+// MPI_Reduce_scatter would allocate more than the whole vector in every call, and may add in any order.
 void HostTransport::reduce(const Line& line, Combine combine, const double* whole, double* own) {
-  const double no_input = 0;
-  double no_output = 0;
+  const int size = line.own_size();
+  if (line.members() > 1 && std::ssize(received_) < size) received_.resize(size);
   world_.roll_call();
-  MPI_Reduce_scatter(or_placeholder(whole, no_input), or_placeholder(own, no_output), line.counts.data(),
-                     MPI_DOUBLE, combine == Combine::sum ? MPI_SUM : MPI_MAX, among(line));
+  std::copy_n(whole + line.offsets[line.member], size, own);
+  for (int distance = 1; distance < line.members(); ++distance) {
+    const int to = (line.member + distance) % line.members();
+    const int from = (line.member + line.members() - distance) % line.members();
+    MPI_Sendrecv(whole + line.offsets[to], line.counts[to], MPI_DOUBLE, to, 0, received_.data(), size,
+                 MPI_DOUBLE, from, 0, among(line), MPI_STATUS_IGNORE);
+    for (int i = 0; i < size; ++i)
+      own[i] = combine == Combine::sum ? own[i] + received_[i] : std::max(own[i], received_[i]);
+  }
 }
 
 MPI_Comm HostTransport::among(const Line& line) const {

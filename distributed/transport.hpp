@@ -52,6 +52,7 @@ class HostTransport final : public Transport {
 
   const World& world_;
   Communicator row_, column_;
+  std::vector<double> received_;
 };
 
 }  // namespace halcone::distributed

@@ -96,7 +96,7 @@ std::optional<Convexity> validate_small_quadratic(const World& world, const Prob
     for (std::int64_t k = q.column_starts[j]; k < q.column_starts[j + 1]; ++k)
       outgoing[0].push_back({q.row_indices[k], first + j, q.values[k]});
   }
-  const Problem whole = compressed_quadratic(World::joined(world.exchange(outgoing)), part);
+  const Problem whole = compressed_quadratic(World::joined(world.exchange(std::move(outgoing))), part);
   validate_structure(whole);
   return world.gather(validate_convexity(whole)).front();
 }

@@ -33,8 +33,10 @@ class World final : public Ranks {
 
   /// Sends `outgoing[r]` to each rank r, and returns what each has sent here.
   template <class T>
-  std::vector<std::vector<T>> exchange(const std::vector<std::vector<T>>& outgoing) const {
-    return exchange_views(std::vector<std::span<const T>>(outgoing.begin(), outgoing.end()));
+  std::vector<std::vector<T>> exchange(std::vector<std::vector<T>> outgoing) const {
+    auto incoming = exchange_views(std::vector<std::span<const T>>(outgoing.begin(), outgoing.end()));
+    outgoing.clear();  // A parameter would live as long as the caller's whole statement.
+    return incoming;
   }
 
   /// Every rank's list, one after another.
@@ -57,7 +59,10 @@ class World final : public Ranks {
 
   template <class T>
   static std::vector<T> joined(const std::vector<std::vector<T>>& lists) {
+    std::size_t size = 0;
+    for (const std::vector<T>& list : lists) size += list.size();
     std::vector<T> all;
+    all.reserve(size);
     for (const std::vector<T>& list : lists) all.insert(all.end(), list.begin(), list.end());
     return all;
   }

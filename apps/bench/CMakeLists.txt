@@ -5,6 +5,9 @@ target_link_libraries(halcone-bench PRIVATE halcone_apps_common halcone_instance
 if(HALCONE_CUDA)
   target_link_libraries(halcone-bench PRIVATE CUDA::cudart_static)
 endif()
+if(HALCONE_MPI)
+  target_link_libraries(halcone-bench PRIVATE halcone_distributed)
+endif()
 set_target_properties(halcone-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(halcone-bench halcone-cli)
 set_source_files_properties(main.cpp solve/solvers.cpp solve/text.cpp

@@ -68,6 +68,13 @@ CLI::App* add_huge(CLI::App& app, HugeBenchOptions& options) {
   CLI::App& command =
       *app.add_subcommand("huge", "Generate an LP with a known optimum in memory, and solve it");
   add_number(command, "--nonzeros", options.nonzeros, sizes, "At least this many")->required();
+  constexpr NumberKind lengths{"N", "a whole number from 1 to 1000", 1, 1000, true};
+  add_number(command, "--per-column", options.per_column, lengths,
+             "Entries in each column (default: more in a larger LP)");
+  command.add_flag("--distributed", options.distributed,
+                   "Under mpirun: each rank generates its own columns, and all solve together");
+  add_number(command, "--iteration-limit", options.solver.iteration_limit, counts,
+             "For the solve (default none)");
   add_number(command, "--tol", options.solver.tolerance, tolerances,
              fmt::format("Tolerance (default {:.0e})", options.solver.tolerance));
   add_number(command, "--time-limit", options.solver.time_limit, durations, "For the solve (default none)");
@@ -108,7 +115,10 @@ ExitCode run(int argc, const char* const* argv) {
   const CLI::App* huge = add_huge(app, huge_options);
 
   parse_or_finish(app, argc, argv);
-  if (*huge) return run_huge(huge_options) == Status::optimal ? ExitCode::success : ExitCode::stopped;
+  if (*huge) {
+    const Status status = (huge_options.distributed ? run_huge_on_ranks : run_huge)(huge_options);
+    return status == Status::optimal ? ExitCode::success : ExitCode::stopped;
+  }
   if (*kernels) return run_kernels(kernel_options) == 0 ? ExitCode::success : ExitCode::rejected;
   if (*batch) {
     run_batches(batch_options);

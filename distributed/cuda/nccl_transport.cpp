@@ -5,7 +5,7 @@
 #include <nccl.h>
 
 #include <algorithm>
-#include <array>
+#include <map>
 
 #include "distributed/cuda/transports.hpp"
 #include "kernels/cuda/libraries.hpp"
@@ -32,9 +32,11 @@ int exchanges_between_polls(const Shard& shard) {
 class NcclTransport final : public Transport {
  public:
   NcclTransport(const Shard& shard, cudaStream_t stream)
-      : world_(shard.world), stream_(stream), most_unsettled_(exchanges_between_polls(shard)) {
-    for (const Along along : {Along::row, Along::column, Along::all}) connect(shard.shape, along);
-    world_.on_failure = [this] { communicators_ = {}; };
+      : world_(shard.world),
+        shape_(shard.shape),
+        stream_(stream),
+        most_unsettled_(exchanges_between_polls(shard)) {
+    world_.on_failure = [this] { communicators_.clear(); };
   }
   ~NcclTransport() override { world_.on_failure = nullptr; }
 
@@ -66,20 +68,25 @@ class NcclTransport final : public Transport {
     void operator()(ncclComm_t communicator) const { NCCL(ncclCommAbort)(communicator); }
   };
 
-  void connect(GridShape shape, Along along) {
-    const Line line(shape, along, world_.index(), std::vector<std::int32_t>(world_.count()));
+  /// Connects on first use, since that takes time and device memory.
+  ncclComm_t communicator_of(const Line& line) {
+    const Along along = line.members() == world_.count() ? Along::all : line.along;
+    if (const auto known = communicators_.find(along); known != communicators_.end())
+      return known->second.get();
+    settle();
     ncclUniqueId id{};
     if (line.member == 0) check(NCCL(ncclGetUniqueId)(&id), "starting");
     const auto start = NCCL(ncclCommInitRank);  // found before the roll call, since finding it may fail
-    id = world_.gather(id)[shape.rank_at(along, shape.line_of(world_.index(), along), 0)];
+    id = world_.gather(id)[shape_.rank_at(along, shape_.line_of(world_.index(), along), 0)];
     ncclComm_t communicator = nullptr;
     check(start(&communicator, line.members(), id, line.member), "connecting the ranks");
-    communicators_[static_cast<int>(along)].reset(communicator);
+    communicators_[along].reset(communicator);
+    return communicator;
   }
 
   template <class Start>
   void for_each_part(const Line& line, const Start& start) {
-    ncclComm_t among = communicators_[static_cast<int>(line.along)].get();
+    ncclComm_t among = communicator_of(line);
     world_.roll_call();
     check(NCCL(ncclGroupStart)(), "exchanging a vector");
     ncclResult_t status = ncclSuccess;
@@ -94,7 +101,7 @@ class NcclTransport final : public Transport {
   bool is_idle() const {
     const cudaError_t state = cudaStreamQuery(stream_);
     if (state != cudaErrorNotReady) kernels::check(state, "running its kernels");
-    for (const auto& communicator : communicators_) {
+    for (const auto& [along, communicator] : communicators_) {
       ncclResult_t status = ncclSuccess;
       check(NCCL(ncclCommGetAsyncError)(communicator.get(), &status), "exchanging a vector");
       check(status, "exchanging a vector");
@@ -103,10 +110,11 @@ class NcclTransport final : public Transport {
   }
 
   const World& world_;
+  GridShape shape_;
   cudaStream_t stream_;
   int most_unsettled_;
   int unsettled_ = 0;
-  std::array<std::unique_ptr<ncclComm, Abort>, 3> communicators_;  ///< by Along
+  std::map<Along, std::unique_ptr<ncclComm, Abort>> communicators_;
 };
 
 }  // namespace

@@ -21,9 +21,13 @@ def standard_tests():
 
 
 @pytest.mark.parametrize("test", list(standard_tests()))
-def test_cvxpys_standard_tests(test):
+def test_cvxpys_standard_tests(test, device):
+    class OnDevice(Halcone):  # Not all of the tests pass options on.
+        def solve_via_data(self, data, warm_start, verbose, solver_opts, solver_cache=None):
+            return super().solve_via_data(data, warm_start, verbose, {"device": device}, solver_cache)
+
     with_duals = {"duals": True} if "duals" in inspect.signature(test).parameters else {}
-    test(Halcone(), **with_duals)
+    test(OnDevice(), **with_duals)
 
 
 def test_the_problem_of_test_lp_7():

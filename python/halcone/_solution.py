@@ -28,7 +28,7 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Progress:
-    """A solve at one of its checks. The last five are NaN in a batch, and while a point is being polished."""
+    """A solve at one of its checks. The last five are NaN in a batch, and during set-up and polishing."""
 
     iterations: int
     seconds: float

@@ -79,11 +79,13 @@ HALCONE_HOST_DEVICE inline double next_runaway(double runaway, const Epoch& epoc
   return runaway + multiplied;
 }
 
+HALCONE_HOST_DEVICE inline bool has_run_away(double runaway) { return runaway >= 4; }
+
 /// On an infeasible problem, steps that follow the drift grow without end, and the iterates never settle on a
 /// ray. So once they have run away, the steps change only rarely: enough to reach a solution that is merely
 /// far off.
 HALCONE_HOST_DEVICE inline bool should_hold_steps(double runaway, double total_steps, double last_adapted) {
-  return runaway >= 4 && total_steps < 4 * last_adapted;
+  return has_run_away(runaway) && total_steps < 4 * last_adapted;
 }
 
 /// New scales cost a few steps, or a few dozen if the norm must be estimated again.

@@ -12,6 +12,8 @@ struct Tolerances {
   double feasibility;
   double gap;
 
+  friend bool operator==(const Tolerances&, const Tolerances&) = default;
+
   static Tolerances from(const Options& options) {
     return {options.feasibility_tolerance.value_or(options.tolerance),
             options.gap_tolerance.value_or(options.tolerance)};

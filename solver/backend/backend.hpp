@@ -12,6 +12,7 @@
 #include <halcone/kernels/cuda.hpp>
 #include <halcone/problem.hpp>
 
+#include "kernels/sparse/poll.hpp"
 #include "kernels/sparse/product_path.hpp"
 #include "kernels/sparse/tiling.hpp"
 #include "solver/deadline.hpp"
@@ -107,11 +108,16 @@ class Backend {
   /// is what the old scales measured. A restart must follow.
   virtual Lengths adapt_scales(const Lengths& drift, Deadline deadline) = 0;
 
+  /// Restarts, with scales that suit costs or bounds which have changed since the latest z⁺ was nearly a
+  /// solution. It only saves time, so it may be left as a restart.
+  virtual void refocus(Deadline /*deadline*/) { restart(); }
+
   virtual const ScaledNorms& norms() const = 0;
 
   /// Does ahead of time whatever makes the first block of `count` steps slower than later ones.
   virtual void prepare(int count) = 0;
 
+  /// Reads the problem's costs and bounds again, which may have changed.
   virtual void aim_at(Goal goal) = 0;
 
   /// Takes the norms of the costs and bounds again, after `aim_at` has loaded new ones.
@@ -141,9 +147,10 @@ class Backend {
 };
 
 /// Both refer to `problem`, which must outlive them, be valid and have no crossed bounds. The CPU's, which
-/// can take seconds to lay out, is null if `deadline` passes first.
+/// can take seconds to lay out, is null if `deadline` passes first, and calls `poll` meanwhile.
 std::unique_ptr<Backend> make_cpu_backend(const Problem& problem, int threads,
-                                          Deadline deadline = Deadline::max());
+                                          Deadline deadline = Deadline::max(),
+                                          const kernels::Poll& poll = kernels::never_stop);
 std::unique_ptr<Backend> make_cuda_backend(const Problem& problem,
                                            kernels::ProductPath path = kernels::ProductPath::automatic,
                                            kernels::Stream stream = nullptr);

@@ -5,6 +5,7 @@
 
 #include "solver/backend/backend.hpp"
 #include "solver/backend/method.hpp"
+#include "solver/backend/refocus.hpp"
 
 namespace halcone {
 
@@ -36,6 +37,12 @@ class Engine final : public Backend {
     return method_.adapt_scales(drift, deadline);
   }
 
+  void refocus(Deadline deadline) override {
+    method_.restart();
+    refocuser_.refocus(deadline);
+    method_.restart();
+  }
+
   const ScaledNorms& norms() const override { return scaler_.norms; }
 
   void prepare(int count) override {
@@ -46,26 +53,25 @@ class Engine final : public Backend {
   }
 
   void aim_at(Goal goal) override {
-    executor_.forget_replays();
     if (goal == Goal::primal_feasibility) {
-      objective_.cost = {executor_, {}};
+      load(objective_.cost, {});
     } else if (problem_.sense == Sense::minimize) {
-      objective_.cost = {executor_, problem_.objective};
+      load(objective_.cost, problem_.objective);
     } else {
       std::vector<double> negated = problem_.objective;
       for (double& cost : negated) cost = -cost;
-      objective_.cost = {executor_, negated};
+      load(objective_.cost, negated);
     }
-    const auto load = [&](const std::vector<double>& bounds) -> Compact<Executor> {
-      if (goal != Goal::dual_feasibility) return {executor_, bounds};
+    const auto load_bounds = [&](Compact<Executor>& stored, const std::vector<double>& bounds) {
+      if (goal != Goal::dual_feasibility) return load(stored, bounds);
       std::vector<double> homogeneous = bounds;
       for (double& bound : homogeneous) bound = std::isinf(bound) ? bound : 0;
-      return {executor_, homogeneous};
+      load(stored, homogeneous);
     };
-    variables_.lower = load(problem_.variables.lower);
-    variables_.upper = load(problem_.variables.upper);
-    rows_.lower = load(problem_.rows.lower);
-    rows_.upper = load(problem_.rows.upper);
+    load_bounds(variables_.lower, problem_.variables.lower);
+    load_bounds(variables_.upper, problem_.variables.upper);
+    load_bounds(rows_.lower, problem_.rows.lower);
+    load_bounds(rows_.upper, problem_.rows.upper);
   }
 
   void measure_data() override { scaler_.measure_data(); }
@@ -133,6 +139,11 @@ class Engine final : public Backend {
                            kernels::ConeLayout layout) {
     return {executor_, matrix, domain.size(), !domain.cones.empty(), executor_.make_projector(layout)};
   }
+  void load(Compact<Executor>& stored, std::span<const double> values) {
+    if (stored.overwrite(executor_, values)) return;
+    executor_.forget_replays();
+    stored = {executor_, values};
+  }
   static std::int64_t key_of(BlockShape block) { return 2 * block.count + block.opens_epoch; }
 
   template <class Visit>
@@ -172,6 +183,7 @@ class Engine final : public Backend {
   Objective<Executor> objective_;
   Scaler<Executor> scaler_;
   Method<Executor> method_{executor_, matrices_, scaler_};
+  Refocuser<Executor> refocuser_{scaler_};
 };
 
 }  // namespace halcone

@@ -53,6 +53,15 @@ class Compact {
   Compact(Compact&&) noexcept = default;
   Compact& operator=(Compact&&) noexcept = default;
 
+  /// Takes new values if its view can stay as it is, and with it any captured graph. Returns whether it did.
+  bool overwrite(Executor& executor, std::span<const double> values) {
+    if (!view_.data) return false;
+    if (view_.stride == 0) return is_uniform(values) && view_.value == (values.empty() ? 0 : values.front());
+    if (values.size() != array_.size()) return false;
+    executor.template assign<double>(array_, values);
+    return true;
+  }
+
   HALCONE_CONTROL kernels::CompactView view() const { return view_; }
 
  private:

@@ -3,16 +3,18 @@
 
 namespace halcone {
 
-std::unique_ptr<Backend> make_cpu_backend(const Problem& problem, int threads, Deadline deadline) {
+std::unique_ptr<Backend> make_cpu_backend(const Problem& problem, int threads, Deadline deadline,
+                                          const kernels::Poll& poll) {
   struct OutOfTime {};
-  const auto until = std::make_shared<Deadline>(deadline);
-  const kernels::Poll poll = [until] {
-    if (has_passed(*until)) throw OutOfTime{};
-  };
+  // The executor keeps its poll, which must do nothing once this call is over.
+  const auto watch = std::make_shared<kernels::Poll>([&] {
+    if (has_passed(deadline)) throw OutOfTime{};
+    poll();
+  });
   try {
-    auto backend =
-        std::make_unique<Engine<kernels::CpuExecutor>>(problem, split_quadratic(problem), threads, poll);
-    *until = Deadline::max();
+    auto backend = std::make_unique<Engine<kernels::CpuExecutor>>(problem, split_quadratic(problem), threads,
+                                                                  kernels::Poll([watch] { (*watch)(); }));
+    *watch = kernels::never_stop;
     return backend;
   } catch (const OutOfTime&) {
     return nullptr;

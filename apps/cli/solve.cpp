@@ -48,10 +48,6 @@ bool may_use_gpu(const SolveArguments& arguments) {
   return std::filesystem::file_size(arguments.file.path, error) >= large_file_bytes && !error;
 }
 
-bool is_certificate(Status status) {
-  return status == Status::primal_infeasible || status == Status::dual_infeasible;
-}
-
 ExitCode exit_code(Status status) {
   if (status == Status::optimal || is_certificate(status)) return ExitCode::success;
   return status == Status::numerical_error ? ExitCode::failure : ExitCode::stopped;

@@ -23,6 +23,11 @@ enum class Status {
 /// The enumerator's name, as it appears in JSON and in solution files.
 const char* to_string(Status status);
 
+/// Whether a solution with this status holds a ray, and not a point.
+constexpr bool is_certificate(Status status) {
+  return status == Status::primal_infeasible || status == Status::dual_infeasible;
+}
+
 /// How good a primal-dual pair is. The last three are relative; docs/accuracy.md defines them.
 struct Figures {
   double primal_objective = no_value;

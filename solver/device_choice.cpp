@@ -86,7 +86,8 @@ std::int64_t DeviceChoice::steps_until_gpu(const Problem& problem) const {
   return may_move ? steps_before_gpu(problem) : std::numeric_limits<std::int64_t>::max();
 }
 
-PlacedBackend DeviceChoice::make_backend(const Problem& problem, std::int64_t steps, Deadline deadline) {
+PlacedBackend DeviceChoice::make_backend(const Problem& problem, std::int64_t steps, Deadline deadline,
+                                         const kernels::Poll& poll) {
   if (on_gpu_ || steps >= steps_until_gpu(problem)) {
     if (PlacedBackend backend = try_gpu(problem, steps)) return backend;
   }
@@ -97,7 +98,7 @@ PlacedBackend DeviceChoice::make_backend(const Problem& problem, std::int64_t st
   } else {
     say("CPU, because the problem is too small to repay starting a GPU at once");
   }
-  return PlacedBackend(make_cpu_backend(problem, options_.threads, deadline).release());
+  return PlacedBackend(make_cpu_backend(problem, options_.threads, deadline, poll).release());
 }
 
 PlacedBackend DeviceChoice::try_gpu(const Problem& problem, std::int64_t steps) {

@@ -62,11 +62,13 @@ class DeviceChoice {
   bool has_gpu();
 
   /// For a solve that has taken `steps`. Says what was chosen and why. Null if `deadline` passes first.
-  PlacedBackend make_backend(const Problem& problem, std::int64_t steps, Deadline deadline);
+  PlacedBackend make_backend(const Problem& problem, std::int64_t steps, Deadline deadline,
+                             const kernels::Poll& poll);
 
   /// Must be held while the back end is used.
   kernels::GpuScope enter() const { return kernels::GpuScope(on_gpu_ ? gpu_->ordinal : -1); }
 
+  bool on_gpu() const { return on_gpu_; }
   const char* name() const { return on_gpu_ ? "cuda" : "cpu"; }
 
   /// Forgets what it has found and chosen, for when the options have changed.

@@ -2,6 +2,7 @@
 
 #include "solver/evaluate.hpp"
 #include "solver/ray_search.hpp"
+#include "solver/validate.hpp"
 
 namespace halcone {
 
@@ -24,11 +25,11 @@ Run::Run(const Formulation& formulation, Backend& backend, const Options& option
 
 void Run::start_at(const Point& point, std::int64_t steps_before) {
   if (formulation_.ranks().all(point.primal.empty() && point.dual.empty())) {
-    backend_.start_at_best();
+    backend_.start_at(starting_point(formulation_.working(), {}, {}));
   } else {
     backend_.start_at(formulation_.to_working(point));
-    backend_.keep_as_best();
   }
+  backend_.keep_as_best();
   state_.other_steps = static_cast<double>(steps_before);
 }
 
@@ -37,7 +38,7 @@ std::optional<Solution> Run::finish(std::int64_t pause_at) {
   while (true) {
     if (const std::optional<Status> status = budget_.exhausted()) return stop(*status);
     if (steps() >= pause_at || presolve_failed()) return std::nullopt;
-    const Check check = advance(iteration_, budget_.steps_allowed());
+    const Check check = advance(iteration_, std::min(budget_.steps_allowed(), longest_block()));
     if (state_.sets_record(check.figures, tolerances_)) backend_.keep_as_best();
 
     std::optional<Solution> answer = try_point(check.figures);
@@ -46,7 +47,7 @@ std::optional<Solution> Run::finish(std::int64_t pause_at) {
       continue;
     }
     if (!answer) answer = try_rays();
-    report(check, !answer && iteration_.consider_restart(check));
+    report(check, !answer && (try_refocusing(check) || iteration_.consider_restart(check)));
     if (!answer) answer = try_polishing(check);
     if (answer) return answer;
 

@@ -19,9 +19,18 @@ class Run {
  public:
   Run(const Formulation& formulation, Backend& backend, const Options& options, Budget& budget);
 
-  /// `point` is the original's; if it is empty, the back end's best, at first the origin, is taken.
+  /// `point` is the original's; if it is empty, the back end's origin is taken.
   /// `steps_before` were taken on the way to it, and count among the iterations.
   void start_at(const Point& point, std::int64_t steps_before);
+
+  /// The primal weight that suits the scales which an earlier run has left in the back end.
+  void inherit(double weight) { iteration_.state.weight = weight; }
+
+  /// The start is a solution for other costs or bounds.
+  void expect_new_data() { reprise_.may_refocus = 1; }
+
+  /// For `inherit`; nothing if the steps have run away, and the scales and the point with them.
+  std::optional<double> lasting_weight() const;
 
   /// Continues exactly where `checkpoint` was made if its state fits, and from its point if not.
   void resume(const Checkpoint& checkpoint);
@@ -43,6 +52,14 @@ class Run {
   }
 
  private:
+  /// What a solve after an update does differently. Only doubles, so that it can be stored.
+  struct Reprise {
+    double may_refocus = 0;
+    double refocused = 0;
+  };
+
+  std::int64_t longest_block() const;
+  bool try_refocusing(const Check& check);
   Check advance(Iteration& iteration, std::int64_t most_steps);
   void report(const Check& check, bool restarted);
   std::optional<Solution> try_point(const Figures& figures);
@@ -60,6 +77,7 @@ class Run {
   Tolerances tolerances_;
   Iteration iteration_;
   RunState state_;
+  Reprise reprise_;
   Clock::time_point started_ = Clock::now();
   Clock::time_point last_check_ = started_;
   std::optional<std::uint64_t> original_fingerprint_;

@@ -51,6 +51,7 @@ Checkpoint Run::checkpoint() {
   checkpoint.state["label"] = state_label();
   checkpoint.state["iteration"] = flatten(iteration_.state);
   checkpoint.state["run"] = flatten(state_);
+  checkpoint.state["reprise"] = flatten(reprise_);
   checkpoint.state["tolerances"] = flatten(tolerances_);
   checkpoint.state["seconds per step"] = {budget_.seconds_per_step()};
   return checkpoint;
@@ -68,6 +69,7 @@ void Run::resume(const Checkpoint& checkpoint) {
 
   iteration_.state = *iteration;
   state_ = *run;
+  reprise_ = unflatten<Reprise>(stored, "reprise").value_or(Reprise{});
   if (flatten(*tolerances) != flatten(tolerances_)) state_ = {.other_steps = state_.other_steps};
   budget_.expect_seconds_per_step(unflatten<double>(stored, "seconds per step").value_or(0));
 }

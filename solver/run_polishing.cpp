@@ -29,8 +29,6 @@ std::optional<Solution> Run::try_polishing(const Check& check) {
       judge(formulation_.original_part(), formulation_.to_original({primal->primal, dual->dual}), options_,
             Status::numerical_error);
   if (solution.status != Status::optimal) return std::nullopt;
-  backend_.start_at({primal->primal, dual->dual});
-  backend_.keep_as_best();
   return solution;
 }
 

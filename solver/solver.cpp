@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include <halcone/solver.hpp>
@@ -9,6 +10,8 @@
 #include "solver/certificate.hpp"
 #include "solver/device_choice.hpp"
 #include "solver/fingerprint.hpp"
+#include "solver/patience.hpp"
+#include "solver/refuse.hpp"
 #include "solver/run.hpp"
 #include "solver/validate.hpp"
 
@@ -33,6 +36,21 @@ bool overwrite(std::vector<double>& stored, std::span<const double> given) {
   return true;
 }
 
+/// Thrown through presolve and set-up when the caller asks for a stop.
+struct Interrupted {};
+
+/// Lets `on_progress` be heard before the first check, if that is long in coming.
+kernels::Poll progress_poll(const Options& options, const Budget& budget, const std::int64_t& steps) {
+  constexpr double interval = 0.1;  // seconds
+  if (!options.on_progress) return kernels::never_stop;
+  return [&, due = interval]() mutable {
+    const double seconds = budget.seconds();
+    if (seconds < due) return;
+    due = seconds + interval;
+    if (!options.on_progress({{}, steps, seconds})) throw Interrupted{};
+  };
+}
+
 }  // namespace
 
 class Solver::Impl {
@@ -51,20 +69,27 @@ class Solver::Impl {
     convexity_ = validate_convexity(problem_);
   }
 
+  /// For every call that changes the solver.
+  Impl& idle() {
+    if (solving_) refuse("a solver cannot be changed while it solves, not even by its own callbacks");
+    return *this;
+  }
+
   Solution solve() {
     Budget budget(options_, reserved_seconds_);
     seconds_ = {};
     steps_ = 0;
-    if (convexity_ == Convexity::nearly) say(Severity::warning, nearly_convex_warning);
+    given_up_.reset();
     Solution solution;
+    solving_ = true;
     try {
       solution = find_answer(budget);
     } catch (...) {
-      backend_.reset();  // It may have been left anywhere.
+      solving_ = false;
+      drop_backend();  // It may have been left anywhere.
       throw;
     }
-    if (!solution.primal.empty() && solution.status != Status::dual_infeasible)
-      start_ = {solution.primal, solution.dual};
+    solving_ = false;
     solution.iterations = steps_;
     solution.device = device_.name();
     solution.seconds = seconds_;
@@ -73,8 +98,10 @@ class Solver::Impl {
   }
 
   void warm_start(std::span<const double> primal, std::span<const double> dual) {
-    start_ = starting_point(problem_, primal, dual);
+    start_ = primal.empty() && dual.empty() ? Point{} : starting_point(problem_, primal, dual);
+    start_ran_away_ = false;
     checkpoint_.reset();
+    patience_.stop_counting();
   }
 
   void resume(Checkpoint checkpoint) {
@@ -95,8 +122,8 @@ class Solver::Impl {
     if (lower.empty()) lower = domain.lower;
     if (upper.empty()) upper = domain.upper;
     validate_bounds(entry, domain, lower, upper);
-    const std::vector<double> new_upper(upper.begin(),
-                                        upper.end());  // It may be a view of the old lower bounds.
+    // `upper` may be a view of the lower bounds that are about to be overwritten.
+    const std::vector<double> new_upper(upper.begin(), upper.end());
     const bool lower_changed = overwrite(domain.lower, lower);
     if (overwrite(domain.upper, new_upper) || lower_changed) note_new_data();
   }
@@ -104,9 +131,15 @@ class Solver::Impl {
   void set_options(Options options) {
     validate(options);
     const bool moves = options.device != options_.device || options.gpu != options_.gpu;
-    if (moves || options.stream != options_.stream || options.threads != options_.threads) backend_.reset();
+    const bool runs_differently =
+        device_.on_gpu() ? options.stream != options_.stream : options.threads != options_.threads;
+    if (moves || runs_differently) drop_backend();
     if (moves) device_.reset();
-    if (options.presolve != options_.presolve) forget_presolve();
+    if (options.presolve != options_.presolve) {
+      reformulate(nullptr);
+      presolved_for_ = Data::none;
+    }
+    if (Tolerances::from(options) != Tolerances::from(options_)) patience_ = {};
     options_ = std::move(options);
     formulation_.threads = options_.threads;
   }
@@ -115,39 +148,88 @@ class Solver::Impl {
   const Problem& problem() const { return problem_; }
 
  private:
+  enum class Data { none, earlier, present };
+
   void note_new_data() {
+    new_data_ = true;
     checkpoint_.reset();
-    backend_.reset();
-    forget_presolve();
+    if (presolved_for_ == Data::present) presolved_for_ = Data::earlier;
+    if (std::exchange(start_ran_away_, false)) start_ = {};
   }
 
-  void forget_presolve() {
+  bool starts_at_origin() const { return start_.primal.empty() && start_.dual.empty() && !checkpoint_; }
+
+  void drop_backend() {
     backend_.reset();
-    formulation_.presolved.reset();
-    presolve_tried_ = false;
+    weight_.reset();
+  }
+
+  void reformulate(std::unique_ptr<Presolved> presolved) {
+    if (!presolved && !formulation_.presolved) return;
+    drop_backend();
+    formulation_.presolved = std::move(presolved);
   }
 
   Solution find_answer(Budget& budget) {
+    if (convexity_ == Convexity::nearly) say(Severity::warning, nearly_convex_warning);
     device_.check_request();
     if (const auto crossed = find_crossed_bounds(problem_)) {
       say(Severity::note, "Infeasible: " + *crossed);
       return crossed_bounds_certificate(problem_);
     }
     if (checkpoint_) steps_ = checkpoint_->iterations;
-    if (options_.presolve && !presolve_tried_) run_presolve(budget.deadline());
-    while (true) {
-      if (!set_up(budget.deadline())) {
-        if (start_.primal.empty()) warm_start({}, start_.dual);
-        return judge(problem_, formulation_.tidy(start_), options_, Status::time_limit);
+    const kernels::Poll poll = progress_poll(options_, budget, steps_);
+    try {
+      while (run_presolve(budget.deadline(), poll) && set_up(budget.deadline(), poll)) {
+        if (std::optional<Solution> solution = iterate(budget))
+          return at_least_given_up(std::move(*solution));
       }
-      if (std::optional<Solution> solution = iterate(budget)) return std::move(*solution);
+    } catch (const Interrupted&) {
+      return at_least_given_up(judge_start(Status::interrupted));
     }
+    return at_least_given_up(judge_start(Status::time_limit));
   }
 
-  void run_presolve(Deadline deadline) {
+  Solution judge_start(Status otherwise) const {
+    Point point = checkpoint_ ? starting_point(problem_, checkpoint_->primal, checkpoint_->dual)
+                              : starting_point(problem_, start_.primal, start_.dual);
+    return judge(problem_, formulation_.tidy(std::move(point)), options_, otherwise);
+  }
+
+  /// A limit may come before a new start has caught up with the one that was given up for it.
+  Solution at_least_given_up(Solution solution) {
+    const Tolerances tolerances = Tolerances::from(options_);
+    if (!given_up_ || solution.status == Status::optimal || is_certificate(solution.status) ||
+        tolerances.excess(solution) <= tolerances.excess(*given_up_))
+      return solution;
+    if (given_up_->status != Status::optimal) given_up_->status = solution.status;
+    return std::move(*given_up_);
+  }
+
+  /// A reduction has read the old data, so it never outlives an update. Where presolve found nothing, a
+  /// start from the last solution saves the time of looking again.
+  bool presolve_is_due() const {
+    if (!options_.presolve || presolved_for_ == Data::present) return false;
+    return presolved_for_ == Data::none || formulation_.presolved || starts_at_origin();
+  }
+
+  /// Returns false if time runs out.
+  bool run_presolve(Deadline deadline, const kernels::Poll& poll) {
+    if (!presolve_is_due()) return true;
     const PhaseTimer timer(seconds_.presolve);
-    formulation_.presolved = presolve(problem_, deadline);
-    presolve_tried_ = !has_passed(deadline) || formulation_.presolved;
+    // Beside a GPU's steps, presolving all but a small problem is dear, and so is each new upload. There the
+    // problem as given takes over, for good, from a reduction that does not last.
+    constexpr std::int64_t few_nonzeros = 30'000;
+    const bool on_gpu_already = formulation_.presolved && backend_ && device_.on_gpu() && !starts_at_origin();
+    std::unique_ptr<Presolved> presolved;
+    if (!on_gpu_already || problem_.constraints.nonzeros() <= few_nonzeros) {
+      presolved = presolve(problem_, deadline, poll);
+      if (!presolved && has_passed(deadline)) return false;
+    }
+    if (!presolved || !formulation_.presolved || !formulation_.presolved->absorb(*presolved))
+      reformulate(on_gpu_already ? nullptr : std::move(presolved));
+    presolved_for_ = on_gpu_already && !formulation_.presolved ? Data::earlier : Data::present;
+
     const Problem& reduced = formulation_.working();
     say(Severity::note,
         !formulation_.presolved
@@ -156,18 +238,23 @@ class Solver::Impl {
                           reduced.rows.size(), problem_.rows.size(), reduced.variables.size(),
                           problem_.variables.size(), reduced.constraints.nonzeros(),
                           problem_.constraints.nonzeros()));
+    return true;
   }
 
-  /// Returns false if time runs out.
-  bool set_up(Deadline deadline) {
-    if (backend_) return true;
+  /// Does only what is missing. Returns false if time runs out.
+  bool set_up(Deadline deadline, const kernels::Poll& poll) {
     if (has_passed(deadline)) return false;
     const PhaseTimer timer(seconds_.setup);
-    PlacedBackend backend = device_.make_backend(formulation_.working(), steps_, deadline);
+    const bool kept = backend_ != nullptr;
+    if (!kept) backend_ = device_.make_backend(formulation_.working(), steps_, deadline, poll);
+    if (!backend_) return false;
+    poll();
     const kernels::GpuScope scope = device_.enter();
-    if (!backend || !backend->choose_scales(deadline)) return false;
-    for (const int count : block_lengths()) backend->prepare(count);
-    backend_ = std::move(backend);
+    if (kept && new_data_) backend_->aim_at(Goal::optimality);
+    if (starts_at_origin()) weight_.reset();
+    if (weight_) return true;
+    if (!backend_->choose_scales(deadline)) return false;
+    for (const int count : block_lengths()) backend_->prepare(count);
     return true;
   }
 
@@ -175,28 +262,59 @@ class Solver::Impl {
   std::optional<Solution> iterate(Budget& budget) {
     const kernels::GpuScope scope = device_.enter();
     Run run(formulation_, *backend_, options_, budget);
-    if (checkpoint_) {
-      run.resume(*std::exchange(checkpoint_, std::nullopt));
-    } else {
-      run.start_at(start_, steps_);
-    }
-    const auto finish = [&] { return run.finish(device_.steps_until_gpu(formulation_.working())); };
+    begin(run);
+    const std::optional<std::int64_t> patience = patience_.steps_left();
+    const std::int64_t give_up_at = patience ? steps_ + *patience : std::numeric_limits<std::int64_t>::max();
+    const auto finish = [&] {
+      return run.finish(std::min(give_up_at, device_.steps_until_gpu(formulation_.working())));
+    };
     std::optional<Solution> solution = finish();
-    if (!solution && !run.presolve_failed() && !device_.has_gpu()) solution = finish();
+    if (!solution && !run.presolve_failed() && run.steps() < give_up_at && !device_.has_gpu())
+      solution = finish();
+    patience_.spend(run.steps() - steps_);
     steps_ = run.steps();
     seconds_.iterate += run.seconds();
-    if (solution) return solution;
-
-    if (run.presolve_failed()) {
-      start_ = run.best_point();
+    if (solution) {
+      remember(*solution, run);
+    } else if (steps_ >= give_up_at) {
+      say(Severity::note, "The last solution has not helped; starting again from the origin");
+      given_up_ = judge(problem_, run.best_point(), options_, Status::iteration_limit);
+      start_ = {};
+    } else if (run.presolve_failed()) {
       say(Severity::note, "The reduced problem's answer does not carry over; continuing without presolve");
-      formulation_.presolved.reset();
+      Point best = run.best_point();
+      checkpoint_ = {.iterations = steps_, .primal = std::move(best.primal), .dual = std::move(best.dual)};
+      reformulate(nullptr);
     } else {
       checkpoint_ = run.checkpoint();
-      start_ = {checkpoint_->primal, checkpoint_->dual};
+      drop_backend();
     }
-    backend_.reset();
-    return std::nullopt;
+    return solution;
+  }
+
+  void begin(Run& run) {
+    const bool new_data = std::exchange(new_data_, false);
+    if (weight_) run.inherit(*weight_);
+    if (checkpoint_) return run.resume(*std::exchange(checkpoint_, std::nullopt));
+    run.start_at(start_, steps_);
+    if (starts_at_origin()) {
+      patience_.start_from_origin();
+    } else if (new_data) {
+      patience_.start_from_other_data();
+      run.expect_new_data();
+    }
+  }
+
+  /// Keeps what will help the next solve. The way to a certificate, or to an overflow, leaves nothing that
+  /// would.
+  void remember(const Solution& solution, const Run& run) {
+    const Status status = solution.status;
+    weight_.reset();
+    if (status == Status::optimal) patience_.reach_optimum();
+    if (is_certificate(status)) return;
+    if (status != Status::numerical_error) weight_ = run.lasting_weight();
+    start_ = {solution.primal, solution.dual};
+    start_ran_away_ = !weight_ && status != Status::optimal;
   }
 
   void say(Severity severity, const std::string& message) const {
@@ -208,11 +326,19 @@ class Solver::Impl {
   Formulation formulation_;
   Convexity convexity_ = Convexity::exact;
   double reserved_seconds_ = 0;
-  bool presolve_tried_ = false;
+  Data presolved_for_ = Data::none;
   DeviceChoice device_{options_};
   PlacedBackend backend_;
-  Point start_;  ///< the last solve's point or a given one; empty for the origin
-  std::optional<Checkpoint> checkpoint_;
+  std::optional<double> weight_;  ///< the primal weight, if the back end's scales are worth keeping
+  bool new_data_ = false;         ///< since the last run began
+
+  Point start_;                           ///< the last solve's point or a given one; empty for the origin
+  bool start_ran_away_ = false;           ///< It is then fit only to continue on the same data.
+  std::optional<Checkpoint> checkpoint_;  ///< takes the place of `start_`
+  Patience patience_;
+
+  std::optional<Solution> given_up_;  ///< the best from the last solution, if this solve has started again
+  bool solving_ = false;
   std::int64_t steps_ = 0;
   Seconds seconds_;
 };
@@ -223,19 +349,21 @@ Solver::Solver(Solver&&) noexcept = default;
 Solver& Solver::operator=(Solver&&) noexcept = default;
 Solver::~Solver() = default;
 
-Solution Solver::solve() { return impl_->solve(); }
+Solution Solver::solve() { return impl_->idle().solve(); }
 void Solver::warm_start(std::span<const double> primal, std::span<const double> dual) {
-  impl_->warm_start(primal, dual);
+  impl_->idle().warm_start(primal, dual);
 }
-void Solver::resume(Checkpoint checkpoint) { impl_->resume(std::move(checkpoint)); }
-void Solver::update_objective(std::span<const double> objective) { impl_->update_objective(objective); }
+void Solver::resume(Checkpoint checkpoint) { impl_->idle().resume(std::move(checkpoint)); }
+void Solver::update_objective(std::span<const double> objective) {
+  impl_->idle().update_objective(objective);
+}
 void Solver::update_variable_bounds(std::span<const double> lower, std::span<const double> upper) {
-  impl_->update_bounds("variable", &Problem::variables, lower, upper);
+  impl_->idle().update_bounds("variable", &Problem::variables, lower, upper);
 }
 void Solver::update_row_bounds(std::span<const double> lower, std::span<const double> upper) {
-  impl_->update_bounds("row", &Problem::rows, lower, upper);
+  impl_->idle().update_bounds("row", &Problem::rows, lower, upper);
 }
-void Solver::set_options(Options options) { impl_->set_options(std::move(options)); }
+void Solver::set_options(Options options) { impl_->idle().set_options(std::move(options)); }
 const Options& Solver::options() const { return impl_->options(); }
 const Problem& Solver::problem() const { return impl_->problem(); }
 

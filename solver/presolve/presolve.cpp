@@ -50,9 +50,10 @@ void apply_rules(Workspace& work) {
 
 }  // namespace
 
-std::unique_ptr<Presolved> presolve(const Problem& problem, std::chrono::steady_clock::time_point deadline) {
+std::unique_ptr<Presolved> presolve(const Problem& problem, std::chrono::steady_clock::time_point deadline,
+                                    const kernels::Poll& poll) {
   try {
-    Watch watch(deadline);
+    Watch watch(deadline, poll);
     watch.spend(0);
     if (!looks_worthwhile(problem, watch)) return nullptr;
 

@@ -7,6 +7,7 @@
 
 #include <halcone/problem.hpp>
 
+#include "kernels/sparse/poll.hpp"
 #include "solver/point.hpp"
 
 namespace halcone {
@@ -29,11 +30,16 @@ class Presolved {
 
   /// A point of the reduced problem near to the original's `point`, for a warm start.
   virtual Point reduce(const Point& point) const = 0;
+
+  /// If `newer`, a presolve of the same original with other costs or bounds, has the same matrices and cones,
+  /// becomes it without moving the reduced problem, so that a back end can stay. Returns whether it did.
+  virtual bool absorb(Presolved& /*newer*/) { return false; }
 };
 
 /// Returns null if too little can be removed to repay a copy, or if `deadline` passes. The problem is valid
 /// and has no crossed bounds. Infeasibility is never claimed here: the conflict stays in the reduced problem,
 /// where the iteration finds its ray. The result does not depend on timing, unless it is null.
-std::unique_ptr<Presolved> presolve(const Problem& problem, std::chrono::steady_clock::time_point deadline);
+std::unique_ptr<Presolved> presolve(const Problem& problem, std::chrono::steady_clock::time_point deadline,
+                                    const kernels::Poll& poll = kernels::never_stop);
 
 }  // namespace halcone

@@ -68,6 +68,14 @@ bool overflowed(const Problem& problem) {
            finite(problem.constraints.values) && bounded(problem.rows) && bounded(problem.variables));
 }
 
+bool same_structure(const Problem& a, const Problem& b) {
+  const auto same_cones = [&](Domain Problem::*side) {
+    return (a.*side).cones == (b.*side).cones && (a.*side).power_weights == (b.*side).power_weights;
+  };
+  return a.constraints == b.constraints && a.quadratic == b.quadratic && same_cones(&Problem::rows) &&
+         same_cones(&Problem::variables);
+}
+
 class RemainingProblem final : public Presolved {
  public:
   RemainingProblem(const Problem& original, Workspace& work)
@@ -110,6 +118,22 @@ class RemainingProblem final : public Presolved {
     for (const std::int32_t j : columns_) reduced.primal.push_back(full.primal[j]);
     for (const std::int32_t i : rows_) reduced.dual.push_back(sign_ * full.dual[i]);
     return reduced;
+  }
+
+  bool absorb(Presolved& newer) override {
+    auto* other = dynamic_cast<RemainingProblem*>(&newer);
+    if (!other || !same_structure(reduced_, other->reduced_)) return false;
+    reduced_.objective = std::move(other->reduced_.objective);
+    reduced_.objective_constant = other->reduced_.objective_constant;
+    for (Domain Problem::*side : {&Problem::rows, &Problem::variables}) {
+      (reduced_.*side).lower = std::move((other->reduced_.*side).lower);
+      (reduced_.*side).upper = std::move((other->reduced_.*side).upper);
+    }
+    history_ = std::move(other->history_);
+    weights_ = std::move(other->weights_);
+    rows_ = std::move(other->rows_);
+    columns_ = std::move(other->columns_);
+    return true;
   }
 
  private:

@@ -2,6 +2,9 @@
 
 #include <chrono>
 #include <cstdint>
+#include <utility>
+
+#include "kernels/sparse/poll.hpp"
 
 namespace halcone::presolving {
 
@@ -10,17 +13,20 @@ class Watch {
  public:
   struct Expired {};
 
-  explicit Watch(std::chrono::steady_clock::time_point time) : time_(time) {}
+  Watch(std::chrono::steady_clock::time_point time, kernels::Poll poll)
+      : time_(time), poll_(std::move(poll)) {}
 
-  /// Throws Expired. The unit of `work` is one matrix entry visited.
+  /// Throws Expired, or what the poll does. The unit of `work` is one matrix entry visited.
   void spend(std::int64_t work) {
     if ((credit_ -= work + 1) >= 0) return;
     if (std::chrono::steady_clock::now() >= time_) throw Expired{};
+    poll_();
     credit_ = 1 << 16;
   }
 
  private:
   std::chrono::steady_clock::time_point time_;
+  kernels::Poll poll_;
   std::int64_t credit_ = 0;
 };
 

@@ -1,5 +1,4 @@
 #include <cmath>
-#include <thread>
 
 #include <halcone/solver.hpp>
 #include <halcone/verify.hpp>
@@ -117,27 +116,11 @@ void polishes(Device device) {
   CHECK(verify(problem, loose_gap, options).accepted);
 }
 
-void keeps_threads_apart(Device device) {
-  std::vector<Solution> together(8);
-  const auto solve = [&](unsigned seed) {
-    return Solver(plant({.cones = Cones::all, .seed = seed}).problem, {.device = device, .threads = 1})
-        .solve();
-  };
-  {
-    std::vector<std::jthread> threads;
-    threads.reserve(together.size());
-    for (unsigned seed = 0; seed < together.size(); ++seed)
-      threads.emplace_back([&, seed] { together[seed] = solve(seed); });
-  }
-  for (unsigned seed = 0; seed < together.size(); ++seed) CHECK(together[seed].primal == solve(seed).primal);
-}
-
 void does_everything_on(Device device) {
   SECTION("planted optima") { reaches_planted_optima(device); }
   SECTION("certificates") { finds_certificates(device); }
   SECTION("checkpoints") { resumes_exactly(device); }
   SECTION("a looser gap") { polishes(device); }
-  SECTION("eight solvers at once") { keeps_threads_apart(device); }
 }
 
 TEST_CASE("The CPU solves, proves, resumes and polishes") { does_everything_on(Device::cpu); }

@@ -59,8 +59,8 @@ struct Options {
   int threads = 0;  ///< CPU threads; 0 uses every core. The answer does not depend on it.
   bool presolve = true;
 
-  /// Called at every check, and about ten times a second before the first. Returning false ends the solve as
-  /// `interrupted`.
+  /// Called at every check, and now and then during a long presolve or set-up. Returning false ends the solve
+  /// as `interrupted`.
   std::function<bool(const Progress&)> on_progress;
 
   /// Told what presolve removed, which device was chosen and why, and what may hurt accuracy.

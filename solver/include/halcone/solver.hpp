@@ -24,7 +24,8 @@ class Solver {
   /// the last one's point. Throws DeviceError if the GPU fails or is too small.
   Solution solve();
 
-  /// The next solve starts from this point. Either vector may be empty, which stands for zeros.
+  /// The next solve starts from this point. Either vector may be empty, which stands for zeros. If both are,
+  /// the next solve starts as a new solver's would.
   void warm_start(std::span<const double> primal, std::span<const double> dual);
 
   /// The next solve continues from `checkpoint`. Throws InvalidInput if it belongs to another problem.

@@ -2,16 +2,14 @@
 
 #include <cstring>
 
+#include <halcone/error.hpp>
+
 #include "solver/backend/backend.hpp"
 
 namespace halcone::distributed {
 namespace {
 
 constexpr const char* place_key = "first variable and row";
-
-std::vector<double> place_of(const Shard& shard) {
-  return {static_cast<double>(shard.variables.first_given()), static_cast<double>(shard.rows.first_given())};
-}
 
 /// Replaces the entries that are not vectors over variables or rows by the sender's.
 void share_scalars(const World& world, int sender, NamedVectors& state) {
@@ -29,19 +27,23 @@ void share_scalars(const World& world, int sender, NamedVectors& state) {
 
 }  // namespace
 
-Checkpoint with_place(const Shard& shard, Checkpoint checkpoint) {
-  checkpoint.state[place_key] = place_of(shard);
+Place::Place(const World& world, const Problem& part)
+    : first_variable_and_row{static_cast<double>(world.sum_before(part.variables.size())),
+                             static_cast<double>(world.sum_before(part.rows.size()))} {}
+
+Checkpoint Place::mark(Checkpoint checkpoint) const {
+  checkpoint.state[place_key] = first_variable_and_row;
   return checkpoint;
 }
 
-Checkpoint reconciled(const Shard& shard, Checkpoint checkpoint) {
-  const World& world = shard.world;
-  const bool has_entries = shard.variables.given_size() > 0 || shard.rows.given_size() > 0;
+Checkpoint reconciled(const World& world, const Part& given, Checkpoint checkpoint) {
+  const Place place(world, given.problem);
+  const bool has_entries = given.problem.variables.size() > 0 || given.problem.rows.size() > 0;
   if (has_entries) {
-    if (checkpoint.fingerprint != shard.fingerprint())
+    if (checkpoint.fingerprint != given.fingerprint())
       throw InvalidInput("the checkpoint belongs to another problem");
     // A Solver's has no place, and starts at the first of each.
-    if (checkpoint.state.try_emplace(place_key, 2).first->second != place_of(shard))
+    if (checkpoint.state.try_emplace(place_key, 2).first->second != place.first_variable_and_row)
       throw InvalidInput("the checkpoint belongs to another rank");
   } else {
     checkpoint = {};

@@ -3,14 +3,21 @@
 
 #include <halcone/checkpoint.hpp>
 
-#include "distributed/shard.hpp"
+#include "distributed/world.hpp"
+#include "solver/part.hpp"
 
 namespace halcone::distributed {
 
-/// Marks a checkpoint as this rank's.
-Checkpoint with_place(const Shard& shard, Checkpoint checkpoint);
+/// Where a rank's share starts, which tells its checkpoints from the other ranks'.
+struct Place {
+  Place(const World& world, const Problem& part);
+
+  Checkpoint mark(Checkpoint checkpoint) const;
+
+  std::vector<double> first_variable_and_row;
+};
 
 /// Makes the ranks' checkpoints into parts of one. Throws InvalidInput if any is of another problem or share.
-Checkpoint reconciled(const Shard& shard, Checkpoint checkpoint);
+Checkpoint reconciled(const World& world, const Part& given, Checkpoint checkpoint);
 
 }  // namespace halcone::distributed

@@ -12,9 +12,11 @@ class GivenBackend final : public Backend {
   Lengths adapt_scales(const Lengths& drift, Deadline deadline) override {
     return engine_->adapt_scales(drift, deadline);
   }
+  void refocus(Deadline deadline) override { engine_->refocus(deadline); }
   const ScaledNorms& norms() const override { return engine_->norms(); }
   void prepare(int count) override { engine_->prepare(count); }
   void aim_at(Goal goal) override { engine_->aim_at(goal); }
+  void measure_data() override { engine_->measure_data(); }
   void start_at_best() override { engine_->start_at_best(); }
   Measurement advance(const Steps& steps, std::int64_t epoch_steps, int count) override {
     return engine_->advance(steps, epoch_steps, count);

@@ -1,14 +1,14 @@
-// The pipeline on several ranks: validate, deal the problem out, choose steps, iterate, verify.
+// The pipeline on several ranks: validate, presolve, deal the problem out, choose steps, iterate, verify.
 #include <fmt/core.h>
 
 #include <halcone/distributed.hpp>
 
 #include "distributed/checkpoints.hpp"
+#include "distributed/dealt_problem.hpp"
 #include "distributed/devices.hpp"
 #include "distributed/given_backend.hpp"
 #include "distributed/validate.hpp"
 #include "solver/certificate.hpp"
-#include "solver/convexity.hpp"
 #include "solver/device_choice.hpp"
 #include "solver/run.hpp"
 
@@ -23,30 +23,33 @@ class DistributedSolver::Impl {
     const auto start = Clock::now();
     world_.together([&] {
       validate_options(world_, options_);
-      validate_share(world_, share);
       devices_ = choose_devices(world_, options_);
       options_.threads = devices_.threads;
-      take(std::move(share));
+      const Place place(world_, share.part);
       if (options_.on_checkpoint) {
-        options_.on_checkpoint = [this, save = options_.on_checkpoint](const Checkpoint& checkpoint) {
-          save(with_place(*shard_, checkpoint));
+        options_.on_checkpoint = [place, save = options_.on_checkpoint](const Checkpoint& checkpoint) {
+          save(place.mark(checkpoint));
         };
       }
+      problem_ = std::make_unique<DealtProblem>(world_, std::move(share), options_);
     });
-    unreported_seconds_ = seconds_since(start);
+    seconds_.presolve = problem_->presolve_seconds;
+    seconds_.total = seconds_since(start);
+    seconds_.setup = seconds_.total - seconds_.presolve;
   }
 
   Solution solve() {
     Solution solution;
     try {
-      world_.together([&] {
+      together([&] {
         Budget budget(options_, 0, world_);
+        steps_ = checkpoint_ ? checkpoint_->iterations : 0;
         solution = find_answer(budget);
+        solution.iterations = steps_;
         solution.device = devices_.gpu >= 0 ? "cuda" : "cpu";
-        solution.seconds.setup += unreported_seconds_;
-        solution.seconds.total = budget.seconds() + std::exchange(unreported_seconds_, 0);
-        if (solution.status != Status::primal_infeasible && solution.status != Status::dual_infeasible)
-          start_ = {solution.primal, solution.dual};
+        solution.seconds = std::exchange(seconds_, {});
+        solution.seconds.total += budget.seconds();
+        if (!is_certificate(solution.status)) start_ = {solution.primal, solution.dual};
       });
     } catch (...) {
       backend_.reset();  // It may have been left anywhere.
@@ -57,86 +60,98 @@ class DistributedSolver::Impl {
 
   void warm_start(std::span<const double> primal, std::span<const double> dual) {
     Point start;
-    world_.together([&] { start = starting_point(shard_->given, primal, dual); });
+    together([&] { start = starting_point(formulation().original, primal, dual); });
     start_ = std::move(start);
     checkpoint_.reset();
   }
 
   void resume(Checkpoint checkpoint) {
-    world_.together([&] { checkpoint = reconciled(*shard_, std::move(checkpoint)); });
+    together([&] { checkpoint = reconciled(world_, formulation().original_part(), std::move(checkpoint)); });
     warm_start(checkpoint.primal, checkpoint.dual);
     checkpoint_ = std::move(checkpoint);
   }
 
  private:
-  void take(ProblemShare share) {
-    const std::optional<Convexity> of_small = validate_small_quadratic(world_, share.part);
-    const auto first = static_cast<std::int32_t>(world_.sum_before(share.part.variables.size()));
-    const std::vector<double> diagonal =
-        of_small ? std::vector<double>() : quadratic_diagonal(share.part, first);
-    shard_ = Shard::make(world_, std::move(share));
-    convexity_ = of_small ? *of_small : validate_large_quadratic(*shard_, diagonal);
+  const Formulation& formulation() const { return problem_->formulation(); }
+
+  Point whole_start() const { return starting_point(formulation().original, start_.primal, start_.dual); }
+
+  void together(const std::function<void()>& work) const {
+    world_.together([&] {
+      if (!problem_) throw Error("an earlier error has cost this solver its problem");
+      work();
+    });
   }
 
   Solution find_answer(Budget& budget) {
-    const Formulation formulation{shard_->given, nullptr, options_.threads, shard_.get()};
-    if (convexity_ == Convexity::nearly) say(Severity::warning, nearly_convex_warning);
+    if (problem_->convexity == Convexity::nearly) say(Severity::warning, nearly_convex_warning);
     if (std::optional<Solution> crossed = answer_crossed_bounds()) return std::move(*crossed);
-
+    const std::string note = std::exchange(problem_->presolve_note, {});
+    if (!note.empty()) say(Severity::note, note);
     const kernels::GpuScope scope(devices_.gpu);
-    const bool ready = set_up(budget.deadline());
-    const double setup_seconds = budget.seconds();
-    Solution solution;
-    if (ready) {
-      Run run(formulation, *backend_, options_, budget);
-      if (checkpoint_) {
-        run.resume(*std::exchange(checkpoint_, std::nullopt));
-      } else {
-        run.start_at(start_, 0);
-      }
-      solution = run.finish(std::numeric_limits<std::int64_t>::max()).value();
-      solution.iterations = run.steps();
-      solution.seconds.iterate = run.seconds();
-    } else {
-      solution = judge(formulation.original_part(),
-                       formulation.tidy(starting_point(shard_->given, start_.primal, start_.dual)), options_,
-                       Status::time_limit);
-      solution.iterations = checkpoint_ ? checkpoint_->iterations : 0;
+    while (set_up(budget.deadline())) {
+      if (std::optional<Solution> solution = iterate(budget)) return std::move(*solution);
+      say(Severity::note, presolve_failed_note);
+      undo_presolve();
     }
-    solution.seconds.setup = setup_seconds;
-    return solution;
+    return judge(formulation().original_part(), formulation().tidy(whole_start()), options_,
+                 Status::time_limit);
   }
 
   std::optional<Solution> answer_crossed_bounds() const {
-    const std::string mine = find_crossed_bounds(shard_->given).value_or("");
+    const std::string mine = find_crossed_bounds(formulation().original).value_or("");
     if (world_.all(mine.empty())) return std::nullopt;
     const int rank = world_.first_where(!mine.empty());
-    const std::vector<char> text = world_.from_rank(rank, std::vector(mine.begin(), mine.end()));
-    say(Severity::note, fmt::format("Infeasible: {}{}", rank > 0 ? fmt::format("on rank {}, ", rank) : "",
-                                    std::string_view(text.data(), text.size())));
-    return crossed_bounds_certificate(shard_->given);
+    const std::string where = rank > 0 ? fmt::format("on rank {}, ", rank) : "";
+    say(Severity::note, "Infeasible: " + where + world_.text_from(rank, mine));
+    return crossed_bounds_certificate(formulation().original);
   }
 
   /// Returns false if time runs out.
   bool set_up(Deadline deadline) {
     if (backend_) return true;
     if (world_.any(has_passed(deadline))) return false;
-    describe_ranks();
-    auto engine = devices_.gpu >= 0 ? make_cuda_engine(*shard_, devices_.link, options_.stream)
-                                    : make_cpu_engine(*shard_, options_.threads);
+    const auto start = Clock::now();
+    const Shard& shard = problem_->shard();
+    describe_ranks(shard);
+    auto engine = devices_.gpu >= 0 ? make_cuda_engine(shard, devices_.link, options_.stream)
+                                    : make_cpu_engine(shard, options_.threads);
     // Held from here on, so that after an exception it is destroyed only once the ranks have failed together.
-    backend_ = PlacedBackend(as_given(*shard_, std::move(engine)).release(), {devices_.gpu});
+    backend_ = PlacedBackend(as_given(shard, std::move(engine)).release(), {devices_.gpu});
     if (!backend_->choose_scales(deadline)) backend_.reset();
+    seconds_.setup += seconds_since(start);
     return backend_ != nullptr;
   }
 
-  void describe_ranks() const {
-    const std::int64_t mine = shard_->owned.constraints.nonzeros();
+  /// Returns nothing if the solve must go on without presolve.
+  std::optional<Solution> iterate(Budget& budget) {
+    Run run(formulation(), *backend_, options_, budget);
+    if (checkpoint_) {
+      run.resume(*std::exchange(checkpoint_, std::nullopt));
+    } else {
+      const bool at_origin = world_.all(start_.primal.empty() && start_.dual.empty());
+      run.start_at(at_origin ? Point{} : whole_start(), steps_);
+    }
+    std::optional<Solution> solution = run.finish(std::numeric_limits<std::int64_t>::max());
+    steps_ = run.steps();
+    seconds_.iterate += run.seconds();
+    if (!solution) start_ = run.best_point();
+    return solution;
+  }
+
+  void undo_presolve() {
+    backend_.reset();
+    std::unique_ptr<DealtProblem> half_dealt = std::move(problem_);
+    half_dealt->undo_presolve();
+    problem_ = std::move(half_dealt);
+  }
+
+  void describe_ranks(const Shard& shard) const {
+    const std::int64_t mine = shard.owned.constraints.nonzeros();
     const std::int64_t largest = -world_.least(-mine);
     const std::int64_t total = world_.sum(mine);
-    say(Severity::note,
-        fmt::format("Ranks: a grid of {} by {}, whose largest block has {} of {} nonzeros; no presolve",
-                    shard_->shape.rows, shard_->shape.columns, largest, total));
+    say(Severity::note, fmt::format("Ranks: a grid of {} by {}, whose largest block has {} of {} nonzeros",
+                                    shard.shape.rows, shard.shape.columns, largest, total));
     say(Severity::note, "Device: " + devices_.description);
   }
 
@@ -147,12 +162,12 @@ class DistributedSolver::Impl {
   World world_;
   Options options_;
   Devices devices_;
-  std::unique_ptr<Shard> shard_;
-  Convexity convexity_ = Convexity::exact;
-  double unreported_seconds_ = 0;  ///< of dealing the problem out, which the first solve counts as set-up
+  std::unique_ptr<DealtProblem> problem_;
   PlacedBackend backend_;
-  Point start_;  ///< empty on every rank for the origin
+  Point start_;  ///< empty for zeros
   std::optional<Checkpoint> checkpoint_;
+  std::int64_t steps_ = 0;
+  Seconds seconds_;  ///< not yet reported; the first solve reports the constructor's
 };
 
 DistributedSolver::DistributedSolver(MPI_Comm communicator, ProblemShare share, Options options)

@@ -73,6 +73,7 @@ void validate_options(const World& world, const Options& options) {
   require_agreement(world, "the norm", options.norm);
   require_agreement(world, "the iteration limit", options.iteration_limit);
   require_agreement(world, "the device", options.device);
+  require_agreement(world, "presolve", options.presolve ? 1 : 0);
 }
 
 void validate_share(const World& world, ProblemShare& share) {

@@ -51,6 +51,11 @@ class World final : public Ranks {
     return concatenated(values);
   }
 
+  std::string text_from(int sender, const std::string& text) const {
+    const std::vector<char> letters = from_rank(sender, std::vector(text.begin(), text.end()));
+    return {letters.begin(), letters.end()};
+  }
+
   /// The first rank for which `holds`, or 0 if there is none.
   int first_where(bool holds) const { return static_cast<int>(least(holds ? index() : count())) % count(); }
 

@@ -1,5 +1,7 @@
 #include "solver/formulation.hpp"
 
+#include <fmt/core.h>
+
 #include <utility>
 
 #include "solver/host_algebra.hpp"
@@ -24,6 +26,15 @@ Point Formulation::tidy(Point point) const {
       times(
           sign,
           DomainView(original.rows, threads).project(Set::multipliers, times(sign, std::move(point.dual))))};
+}
+
+std::string Formulation::describe_presolve() const {
+  if (!presolved) return "Presolve: the problem is left as it is";
+  const Problem& reduced = working();
+  return fmt::format("Presolve: {} of {} rows, {} of {} columns and {} of {} nonzeros remain",
+                     reduced.rows.size(), original.rows.size(), reduced.variables.size(),
+                     original.variables.size(), reduced.constraints.nonzeros(),
+                     original.constraints.nonzeros());
 }
 
 }  // namespace halcone

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 
 #include <halcone/options.hpp>
 #include <halcone/problem.hpp>
@@ -15,11 +16,14 @@ struct Formulation {
   const Problem& original;
   std::unique_ptr<Presolved> presolved;  ///< null if the back end takes the problem as it is
   int threads = 0;
-  const SharedMatrices* shared = nullptr;  ///< if `original` is one rank's part, which is never presolved
+
+  // Where these problems are one rank's parts.
+  const SharedMatrices* shared_original = nullptr;
+  const SharedMatrices* shared_working = nullptr;
 
   const Problem& working() const { return presolved ? presolved->reduced() : original; }
-  Part original_part() const { return {original, shared}; }
-  Part working_part() const { return {working(), shared}; }
+  Part original_part() const { return {original, shared_original}; }
+  Part working_part() const { return {working(), shared_working}; }
   const Ranks& ranks() const { return original_part().ranks(); }
 
   /// From a back end's point, whose duals are a minimisation's, to the user's, inside its bounds and cones.
@@ -28,6 +32,11 @@ struct Formulation {
 
   /// The nearest point of the original that is inside its bounds and cones, duals included.
   Point tidy(Point point) const;
+
+  std::string describe_presolve() const;
 };
+
+inline constexpr const char* presolve_failed_note =
+    "The reduced problem's answer does not carry over; continuing without presolve";
 
 }  // namespace halcone

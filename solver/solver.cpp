@@ -1,6 +1,4 @@
 // The pipeline: validate, presolve, upload, choose steps, iterate, postsolve, verify.
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <limits>
 #include <utility>
@@ -229,15 +227,7 @@ class Solver::Impl {
     if (!presolved || !formulation_.presolved || !formulation_.presolved->absorb(*presolved))
       reformulate(on_gpu_already ? nullptr : std::move(presolved));
     presolved_for_ = on_gpu_already && !formulation_.presolved ? Data::earlier : Data::present;
-
-    const Problem& reduced = formulation_.working();
-    say(Severity::note,
-        !formulation_.presolved
-            ? "Presolve: the problem is left as it is"
-            : fmt::format("Presolve: {} of {} rows, {} of {} columns and {} of {} nonzeros remain",
-                          reduced.rows.size(), problem_.rows.size(), reduced.variables.size(),
-                          problem_.variables.size(), reduced.constraints.nonzeros(),
-                          problem_.constraints.nonzeros()));
+    say(Severity::note, formulation_.describe_presolve());
     return true;
   }
 
@@ -281,7 +271,7 @@ class Solver::Impl {
       given_up_ = judge(problem_, run.best_point(), options_, Status::iteration_limit);
       start_ = {};
     } else if (run.presolve_failed()) {
-      say(Severity::note, "The reduced problem's answer does not carry over; continuing without presolve");
+      say(Severity::note, presolve_failed_note);
       Point best = run.best_point();
       checkpoint_ = {.iterations = steps_, .primal = std::move(best.primal), .dual = std::move(best.dual)};
       reformulate(nullptr);

@@ -25,6 +25,7 @@ struct Order {
   std::int64_t iteration_limit = 0;
   Device device = Device::automatic;
   int threads = 0;
+  bool presolve = true;
 };
 
 Order pass_on(Order order) {
@@ -41,6 +42,7 @@ Options options_of(const Order& order) {
           .iteration_limit = order.iteration_limit,
           .device = order.device,
           .threads = order.threads,
+          .presolve = order.presolve,
           .on_progress = [](const Progress& /*progress*/) { return !reason_to_stop(infinity); }};
 }
 
@@ -86,7 +88,7 @@ class LeadingSolver final : public JobSolver {
  private:
   static DistributedSolver construct(ProblemShare share, Options options) {
     pass_on({Order::Call::construct, Tolerances::from(options), options.norm, options.iteration_limit,
-             options.device, options.threads});
+             options.device, options.threads, options.presolve});
     return {MPI_COMM_WORLD, std::move(share), std::move(options)};
   }
 

@@ -33,9 +33,9 @@ struct ProblemShare {
 /// and out, hold the calling rank's own variables and rows. A status and its figures are the same on every
 /// rank, and an exception on one rank, even a callback's, is thrown on all.
 ///
-/// Ranks must agree on the tolerances, the norm, the iteration limit and the device. Any rank's time limit or
-/// callback stops them all. There is no presolve. With `gpu` left at −1, a machine's ranks take its GPUs in
-/// turn.
+/// Ranks must agree on the tolerances, the norm, the iteration limit, the device and presolve. Any rank's
+/// time limit or callback stops them all. With `gpu` left at −1, a machine's ranks take its GPUs in turn.
+/// There is no presolve, unless one rank gives the whole problem.
 class DistributedSolver {
  public:
   /// MPI must have been started, and is called only from the calling thread. Move the share in to save a

@@ -39,7 +39,9 @@ void check_examples(const std::string& device, int ranks) {
   for (const std::string file : {"workshop.mps", "overbooked.mps", "dispatch.qps", "antenna.cbf",
                                  "betting.cbf", "production.cbf", "correlation.dat-s"}) {
     CAPTURE(file, ranks);
-    const std::string solve = "halcone solve " + file + " --tol 1e-8 --json --solution x.sol --device ";
+    // Presolve would leave little of these problems, so it runs for only half of the jobs.
+    const std::string solve = "halcone solve " + file + (ranks % 2 ? "" : " --no-presolve") +
+                              " --tol 1e-8 --json --solution x.sol --device ";
     const JsonFields alone = shell.run(solve + "cpu").json();
     const Result result = shell.run("rm x.sol; " + on_ranks(ranks, solve + device));
     REQUIRE(result.code == 0);
@@ -130,7 +132,7 @@ TEST_CASE_METHOD(PlantedShell, "a rank that is killed does not hang the rest") {
 }
 
 TEST_CASE_METHOD(PlantedShell, "a checkpoint passes between one process and any number of ranks") {
-  const std::string tight = solve + "--tol 1e-7 --no-presolve ";
+  const std::string tight = solve + "--tol 1e-7 " + GENERATE("", "--no-presolve ");
   const JsonFields unbroken = run(tight).json();
   REQUIRE(run(tight + "--iteration-limit 64 --checkpoint p.state").code == 3);
   REQUIRE(run(on_ranks(4, tight + "--iteration-limit 64 --resume p.state --checkpoint p.state")).code == 3);

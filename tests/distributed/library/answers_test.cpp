@@ -151,6 +151,21 @@ TEST_ON_EACH_DEVICE(polishing, "Ranks polish a point to a tighter feasibility to
   CHECK(solution.primal_residual <= 1e-9);
 }
 
+TEST_ON_EACH_DEVICE(lone_presolve, "A problem that one rank gives whole is presolved") {
+  Problem problem = plant({.rows = 60, .columns = 80, .per_column = 2, .sense = Sense::maximize}).problem;
+  std::string notes;
+  Options options{.tolerance = 1e-6, .device = device};
+  options.on_message = [&](Severity /*severity*/, std::string_view message) { notes += message; };
+  CHECK(check_against_one_process(problem, options, Division::all_on_last_rank).status == Status::optimal);
+  CHECK_THAT(notes.substr(0, notes.find("Ranks")), ContainsSubstring("nonzeros remain"));
+
+  // Presolve settles this one, and leaves the ranks nothing.
+  problem = tiny_lp();
+  problem.variables.upper[1] = 0;
+  CHECK(check_against_one_process(problem, options, Division::all_on_last_rank).status ==
+        Status::primal_infeasible);
+}
+
 TEST_CASE("Ranks solve a problem with nothing in it") {
   world();
   const Solution solution =

@@ -115,10 +115,10 @@ TEST_ON_EACH_DEVICE(one_throws, "An exception on one rank is thrown on all, and 
 
 TEST_ON_EACH_DEVICE(starts, "A warm start, or a second solve, starts at the answer") {
   const ProblemShare share = share_of(slow_problem());
-  DistributedSolver tight(MPI_COMM_WORLD, share, {.tolerance = 1e-6, .device = device});
+  DistributedSolver tight(MPI_COMM_WORLD, share, {.tolerance = 1e-6, .device = device, .presolve = false});
   const Solution first = tight.solve();
   CHECK(tight.solve().iterations < first.iterations / 4);
-  DistributedSolver loose(MPI_COMM_WORLD, share, {.device = device});
+  DistributedSolver loose(MPI_COMM_WORLD, share, {.device = device, .presolve = false});
   loose.warm_start(first.primal, first.dual);
   CHECK(loose.solve().iterations == 1);
 }

@@ -16,6 +16,9 @@ namespace halcone::kernels {
 
 inline constexpr int panel_width = 16;
 
+/// A thread takes four problems' share of a row, which makes few instructions and many loads in flight.
+inline constexpr int threads_per_panel_row = 4;
+
 struct alignas(8) EntryRange {
   std::int32_t begin;
   std::int32_t end;
@@ -23,7 +26,7 @@ struct alignas(8) EntryRange {
 
 struct PanelTile {
   static constexpr int most_rows = 128;
-  static constexpr int aimed_entries = 2048;
+  static constexpr int aimed_entries = 4096;
 
   std::int32_t first_row;
   std::int32_t rows;
@@ -42,14 +45,40 @@ struct PanelMatrix {
     return entry * panel_width + lane;
   }
 
-  HALCONE_HOST_DEVICE double product(EntryRange range, const double* panel, int lane) const {
-    double sum = 0;
-    for (int k = range.begin; k < range.end; ++k) sum += values[k] * panel[place(indices[k], lane)];
-    return sum;
+  /// Calls `store(lane, product)` for the lanes of this `share`, from 0 to threads_per_panel_row − 1.
+  template <class Store>
+  HALCONE_HOST_DEVICE void multiply(EntryRange range, const double* panel, int share,
+                                    const Store& store) const {
+    struct alignas(16) Pair {
+      double first, second;
+    };
+    constexpr int entries_at_once = 4;
+    constexpr int half = panel_width / 2;
+    Pair low{};
+    Pair high{};
+    for (int first = range.begin; first < range.end; first += entries_at_once) {
+      for (int turn = 0; turn < entries_at_once; ++turn) {
+        const int k = first + turn;
+        // Past the end it takes the last entry again, times zero, so that no load waits for a branch.
+        const int entry = k < range.end ? k : range.end - 1;
+        const double stored = values[entry];
+        const double value = k < range.end ? stored : 0;
+        const double* line = panel + place(indices[entry], 2 * share);
+        const Pair of_low = *reinterpret_cast<const Pair*>(line);
+        const Pair of_high = *reinterpret_cast<const Pair*>(line + half);
+        low = {low.first + value * of_low.first, low.second + value * of_low.second};
+        high = {high.first + value * of_high.first, high.second + value * of_high.second};
+      }
+    }
+    store(2 * share, low.first);
+    store(2 * share + 1, low.second);
+    store(2 * share + half, high.first);
+    store(2 * share + half + 1, high.second);
   }
 
-  HALCONE_HOST_DEVICE void multiply_piece(int piece, double* panel, int lane) const {
-    panel[place(columns + piece, lane)] = product(pieces[piece], panel, lane);
+  HALCONE_HOST_DEVICE void multiply_piece(int piece, double* panel, int share) const {
+    multiply(pieces[piece], panel, share,
+             [&](int lane, double product) { panel[place(columns + piece, lane)] = product; });
   }
 };
 

@@ -49,10 +49,11 @@ Job::Job(const Problem& shared_problem, std::span<const Scenario> scenarios, con
   constexpr std::int64_t size_of_all_copies = 100'000'000;
   workers_.resize(std::clamp<std::int64_t>(size_of_all_copies / (1 + problem_size(problem)), 1,
                                            kernels::resolve_threads(options.threads)));
-  for_each(scenarios.size(), most_workers(), [&](Worker& /*worker*/, std::size_t scenario) {
-    validate_scenario(scenario);
-    if (bounds_cross(scenario)) answer(scenario, crossed_bounds_certificate(problem));
-  });
+  for_each(scenarios.size(), workers_for_pass(scenarios.size()),
+           [&](Worker& /*worker*/, std::size_t scenario) {
+             validate_scenario(scenario);
+             if (bounds_cross(scenario)) answer(scenario, crossed_bounds_certificate(problem));
+           });
   for (std::size_t scenario = 0; scenario < scenarios.size(); ++scenario) {
     if (!answers_[scenario]) open_.push_back(scenario);
   }
@@ -120,6 +121,13 @@ Options Job::options_for(const Worker& worker) const {
                             : std::max(0.0, seconds_between(Clock::now(), deadline_)),
           .iteration_limit = options.iteration_limit,
           .threads = worker.threads};
+}
+
+int Job::workers_for_pass(std::size_t count) const {
+  constexpr std::size_t least_entries = 100'000;
+  return count * (problem.variables.lower.size() + problem.rows.lower.size()) < least_entries
+             ? 1
+             : most_workers();
 }
 
 void Job::for_each(std::size_t count, int workers, const std::function<void(Worker&, std::size_t)>& work) {

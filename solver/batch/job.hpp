@@ -69,6 +69,9 @@ class Job {
   /// The most threads that can have a scenario each.
   int most_workers() const { return static_cast<int>(workers_.size()); }
 
+  /// How many it pays to start for one pass over this many scenarios' vectors.
+  int workers_for_pass(std::size_t count) const;
+
   /// Calls `work(worker, i)` for each i below `count`, on up to `workers` threads, and polls meanwhile.
   /// Worker number 0 is the calling thread. If calls throw, the job stops and the lowest i's exception is
   /// thrown again.

@@ -1,6 +1,6 @@
 // The plain steps of 16 scenarios at once, on one tile of a matrix.
 //
-// Products run along a panel, a scenario to a lane. The rest of a step runs along each scenario's own
+// Products run across a panel. The rest of a step runs along each scenario's own
 // vectors, a row to a lane. The tile is turned between the two in the block's fast memory.
 #pragma once
 
@@ -22,15 +22,16 @@ class PanelWork {
     const int first = block * PanelTask::pieces_per_block;
     const int count =
         std::min(static_cast<int>(matrix_.pieces.size()) - first, int{PanelTask::pieces_per_block});
-    Crew{}.for_each(0, count * width,
-                    [&](int k) { matrix_.multiply_piece(first + k / width, input(), k % width); });
+    Crew{}.for_each(0, count * shares,
+                    [&](int k) { matrix_.multiply_piece(first + k / shares, input(), k % shares); });
   }
 
   HALCONE_HOST_DEVICE void sweep(int block) const {
     const kernels::PanelTile tile = matrix_.tiles[block];
-    Crew{}.for_each(0, tile.rows * width, [&](int k) {
-      turned(k / width, k % width) =
-          matrix_.product(matrix_.rows[tile.first_row + k / width], input(), k % width);
+    Crew{}.for_each(0, tile.rows * shares, [&](int k) {
+      const int row = k / shares;
+      matrix_.multiply(matrix_.rows[tile.first_row + row], input(), k % shares,
+                       [&](int lane, double product) { turned(row, lane) = product; });
     });
     Crew{}.sync();
     for_each_scenario([&](const auto& warp, const AwaitedSteps& awaited, int lane) {
@@ -64,6 +65,7 @@ class PanelWork {
 
  private:
   static constexpr int width = kernels::panel_width;
+  static constexpr int shares = kernels::threads_per_panel_row;
 
   HALCONE_HOST_DEVICE double* input() const {
     return task_.factor == Factor::transposed ? rows_ : variables_;

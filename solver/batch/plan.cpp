@@ -36,8 +36,9 @@ int power_of_two_from(std::int64_t wanted, int least, int most) {
 }
 
 CrewShape shape_crew(const Problem& problem, Path path, const DeviceLimits& limits) {
-  constexpr int entries_per_thread = 2;
-  constexpr int nonzeros_per_thread = 32;
+  // Each thread repeats the scalar work, so fewer threads get through a large batch sooner.
+  constexpr int entries_per_thread = 8;
+  constexpr int nonzeros_per_thread = 64;
   const std::int64_t wanted =
       std::max(longer_side(problem) / entries_per_thread,
                (problem.constraints.nonzeros() + problem.quadratic.nonzeros()) / nonzeros_per_thread);
@@ -48,7 +49,7 @@ CrewShape shape_crew(const Problem& problem, Path path, const DeviceLimits& limi
   crew.scratch_bytes = tiles > 0 ? kernels::jacobi_shared_bytes(crew.threads) : 0;
   if (path == Path::panels) {
     // A cluster's barriers are slower than a block's, so each block gets several rounds of work.
-    crew.blocks = power_of_two_from(wanted / (8 * crew.threads), 1, limits.blocks_per_crew);
+    crew.blocks = power_of_two_from(wanted / (4 * crew.threads), 1, limits.blocks_per_crew);
   } else if (crew.scratch_bytes + iterate_bytes(problem) <= limits.scratch_bytes) {
     crew.iterate_offset = static_cast<int>(crew.scratch_bytes / sizeof(double));
     crew.scratch_bytes += iterate_bytes(problem);

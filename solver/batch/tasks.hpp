@@ -77,7 +77,7 @@ struct CrewTask {
 /// A block for each tile and pair of panels. The orders name the slots, 16 to a pair.
 struct PanelTask {
   static constexpr int threads = 256;
-  static constexpr int pieces_per_block = threads / kernels::panel_width;
+  static constexpr int pieces_per_block = threads / kernels::threads_per_panel_row;
   static constexpr int tile_pitch = kernels::panel_width + 1;  // so that a column is spread over the banks
   static constexpr std::size_t scratch_bytes = sizeof(double) * kernels::PanelTile::most_rows * tile_pitch;
 

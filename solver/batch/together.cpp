@@ -106,9 +106,10 @@ void Together::admit() {
   std::vector<Resident> newcomers;
   for (; !free_slots_.empty() && admitted_ < job_.open().size(); free_slots_.pop_back())
     newcomers.push_back({job_.open()[admitted_++], {free_slots_.back(), Command::begin}});
-  job_.for_each(newcomers.size(), job_.most_workers(), [&](Worker& /*worker*/, std::size_t i) {
-    pack_inputs(job_, plan_, newcomers[i].scenario, exchange_.get() + i * plan_.input_size);
-  });
+  job_.for_each(newcomers.size(), job_.workers_for_pass(newcomers.size()),
+                [&](Worker& /*worker*/, std::size_t i) {
+                  pack_inputs(job_, plan_, newcomers[i].scenario, exchange_.get() + i * plan_.input_size);
+                });
   device_.copy(exchange_.get(), newcomers.size() * plan_.input_size, slots_.exchange);
   residents_.insert(residents_.begin(), newcomers.begin(), newcomers.end());
 }

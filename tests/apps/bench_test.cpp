@@ -105,3 +105,11 @@ TEST_CASE("bench times both product paths", "[gpu]") {
   CHECK(result.code == 0);
   CHECK_THAT(result.out, ContainsSubstring("cuSPARSE") && ContainsSubstring("workshop.mps"));
 }
+
+TEST_CASE("bench times a batch beside single solves") {
+  Shell shell;
+  CHECK_THAT(squeezed(shell, "halcone-bench batch denoise:4:5 --device cpu"),
+             ContainsSubstring("| denoise:4:5 | 65 | 32 | 96 | 5 |"));
+  for (const std::string bad : {"denoise", "denoise:4", "denoise:4:0", "denoise:4:5x", "noise:4:5"})
+    CHECK(shell.run("halcone-bench batch --device cpu " + bad).code == 2);
+}

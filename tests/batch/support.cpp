@@ -9,10 +9,10 @@
 namespace halcone::test {
 namespace {
 
-std::vector<double> random_member(const Domain& domain, Set set, std::mt19937& bits) {
-  std::vector<double> values(domain.size());
+std::vector<double> random_vector(std::int32_t size, std::mt19937& bits) {
+  std::vector<double> values(size);
   for (double& value : values) value = static_cast<double>(bits()) * 0x1p-30 - 2;
-  return DomainView(domain, 1).project(set, values);
+  return values;
 }
 
 std::vector<double> plus(std::vector<double> values, double factor, const std::vector<double>& other) {
@@ -20,11 +20,23 @@ std::vector<double> plus(std::vector<double> values, double factor, const std::v
   return values;
 }
 
+struct Complementary {
+  std::vector<double> point, multiplier;
+
+  Complementary(const Domain& domain, std::mt19937& bits) {
+    const DomainView view(domain, 1);
+    const std::vector<double> outside = random_vector(domain.size(), bits);
+    point = view.project(Set::points, outside);
+    multiplier = view.project(Set::multipliers, plus(point, -1, outside));
+  }
+};
+
 /// A sum of many members, which is inside the set and not on its boundary.
 std::vector<double> deep_member(const Domain& cone, Set set, std::mt19937& bits) {
   constexpr int count = 30;
   std::vector<double> sum(cone.size());
-  for (int k = 0; k < count; ++k) sum = plus(sum, 1.0 / count, random_member(cone, set, bits));
+  for (int k = 0; k < count; ++k)
+    sum = plus(sum, 1.0 / count, DomainView(cone, 1).project(set, random_vector(cone.size(), bits)));
   return sum;
 }
 
@@ -61,18 +73,20 @@ Batch vary(Problem problem, int scenarios) {
   for (int k = 1; k < scenarios; ++k) {
     Scenario& scenario = batch.scenarios[k];
     const std::vector<double> moved(shared.variables.size(), 0.1 * k);
-    const std::vector<double> x = plus(random_member(shared.variables, Set::points, bits), 1, moved);
-    const std::vector<double> shift = plus(multiply(shared.constraints, x, shared.rows.size()), -1,
-                                           random_member(shared.rows, Set::points, bits));
+    const Complementary variables(shared.variables, bits);
+    const Complementary rows(shared.rows, bits);
+    const std::vector<double> x = plus(variables.point, 1, moved);
+    const std::vector<double> shift =
+        plus(multiply(shared.constraints, x, shared.rows.size()), -1, rows.point);
     scenario.variable_lower = plus(shared.variables.lower, 1, moved);
     scenario.variable_upper = plus(shared.variables.upper, 1, moved);
     scenario.row_lower = plus(shared.rows.lower, 1, shift);
     scenario.row_upper = plus(shared.rows.upper, 1, shift);
     if (k % 3 == 0) continue;
-    const std::vector<double> y = random_member(shared.rows, Set::multipliers, bits);
+    const std::vector<double> gradient =
+        plus(multiply_transposed(shared.constraints, rows.multiplier), 1, variables.multiplier);
     scenario.objective =
-        times(minimising_sign(shared), plus(multiply_transposed(shared.constraints, y), 1,
-                                            random_member(shared.variables, Set::multipliers, bits)));
+        plus(times(minimising_sign(shared), gradient), -1, multiply(shared.quadratic, x, x.size()));
   }
   return batch;
 }

@@ -23,17 +23,23 @@ struct Scenario {
 };
 
 /// Solves `problem` with each scenario's costs and bounds, and returns the solutions in the same order. A
-/// status means what it does for Solver::solve, and has been verified against that scenario's data. Answers
-/// depend neither on the number of threads nor on the other scenarios' data.
+/// status means what it does for Solver::solve, and has been verified against that scenario's data.
+///
+/// An answer depends neither on the number of threads nor on the other scenarios. Their number alone can
+/// change it, within the tolerances: it guides Device::automatic, and a GPU takes a few large problems in
+/// turn.
 ///
 /// For a batch:
-/// - the tolerances, `norm` and `iteration_limit` hold for each scenario, and `time_limit` for the whole
-/// call;
+/// - The tolerances, `norm` and `iteration_limit` hold for each scenario. `time_limit` is for the whole call;
+///   a scenario that it ends before its turn is answered with its start.
 /// - `on_progress` is called often, on the calling thread, with the seconds so far and the iterations of all
 ///   the scenarios together; its figures are `no_value`. Returning false ends every unfinished scenario as
-///   `interrupted`;
-/// - `presolve` and checkpoints do not apply, and points are not polished;
-/// - every solution has the whole batch's `seconds`.
+///   `interrupted`. `on_message` is also called on that thread.
+/// - `threads` solve the scenarios on the CPU, and verify them on either device. `gpu` and `stream` are as
+/// for
+///   a Solver, but a null stream is cudaStreamPerThread.
+/// - `presolve` and checkpoints do not apply, and scenarios that share the GPU are not polished.
+/// - Every solution's `seconds.total` is the whole call's, and its other times are zero.
 ///
 /// Throws InvalidInput, naming the scenario and the index, before anything is solved, and DeviceError if the
 /// GPU fails or cannot hold even one scenario.

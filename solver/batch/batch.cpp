@@ -24,8 +24,8 @@ bool few_and_large(const Job& job, std::size_t few) {
 
 void solve_on_cpu(Job& job) {
   const int workers = few_and_large(job, job.most_workers() / 2) ? 1 : job.most_workers();
-  solve_one_by_one(job, workers, [&](const Problem& problem, int threads) {
-    return make_cpu_backend(problem, threads, job.deadline());
+  solve_one_by_one(job, workers, [&](const Problem& problem, int threads, const kernels::Poll& poll) {
+    return make_cpu_backend(problem, threads, job.deadline(), poll);
   });
 }
 
@@ -37,11 +37,12 @@ void solve_on_gpu(Job& job, const Gpu& gpu, bool& begun) {
     job.say(Severity::note, "Device: " + gpu.description + how);
   };
   if (!crews_can_solve(job.problem) || few_and_large(job, kernels::panel_width / 2)) {
-    return solve_one_by_one(job, 1, [&](const Problem& problem, int /*threads*/) {
-      auto backend = make_cuda_backend(problem, kernels::ProductPath::automatic, job.options.stream);
-      begin(", one scenario after another");
-      return backend;
-    });
+    return solve_one_by_one(
+        job, 1, [&](const Problem& problem, int /*threads*/, const kernels::Poll& /*poll*/) {
+          auto backend = make_cuda_backend(problem, kernels::ProductPath::automatic, job.options.stream);
+          begin(", one scenario after another");
+          return backend;
+        });
   }
   const Path path = best_path(job.problem);
   const std::unique_ptr<BatchDevice> device = make_cuda_device(job.options.stream);

@@ -150,9 +150,7 @@ void Job::for_each(std::size_t count, int workers, const std::function<void(Work
       next = count;
     }
   };
-  const auto poll_if_due = [&] {
-    if (Clock::now() - last_poll_ >= poll_interval) attempt(count, [&] { poll(); });
-  };
+  const auto keep_polling = [&] { attempt(count, [&] { poll_if_due(); }); };
   const auto serve = [&](int number) {
     workers_[number].threads = workers == 1 ? options.threads : 1;
     std::unique_lock lock(mutex);
@@ -160,13 +158,13 @@ void Job::for_each(std::size_t count, int workers, const std::function<void(Work
     lock.unlock();
     for (std::size_t i = next++; i < count; i = next++) {
       attempt(i, [&] { work(workers_[number], i); });
-      if (number == 0) poll_if_due();
+      if (number == 0) keep_polling();
     }
     lock.lock();
     if (--busy == 0) changed.notify_one();
     while (number == 0 && !changed.wait_for(lock, poll_interval, [&] { return busy == 0; })) {
       lock.unlock();
-      poll_if_due();
+      keep_polling();
       lock.lock();
     }
   };
@@ -192,6 +190,10 @@ std::optional<Status> Job::poll() {
     interrupted_ = true;
   last_poll_ = Clock::now();
   return stopped();
+}
+
+std::optional<Status> Job::poll_if_due() {
+  return Clock::now() - last_poll_ >= poll_interval ? poll() : stopped();
 }
 
 void Job::say(Severity severity, const std::string& message) const {

@@ -83,6 +83,7 @@ class Job {
 
   /// The same, after reporting progress. Only for the calling thread.
   std::optional<Status> poll();
+  std::optional<Status> poll_if_due();
 
   Deadline deadline() const { return deadline_; }
   void count_iterations(std::int64_t more) { iterations_ += more; }

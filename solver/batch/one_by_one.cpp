@@ -8,13 +8,17 @@
 namespace halcone::batch {
 namespace {
 
+/// Ends a long set-up.
+struct Stopped {};
+
 /// A back end whose first scales, which depend only on the matrices, are chosen once.
 class ReusedBackend {
  public:
   /// `formulation` must be of the same Problem object every time. Null if time runs out.
-  Backend* start_afresh(const Formulation& formulation, const MakeBackend& make_backend, Deadline deadline) {
+  Backend* start_afresh(const Formulation& formulation, const MakeBackend& make_backend,
+                        const kernels::Poll& poll, Deadline deadline) {
     if (!backend_) {
-      std::unique_ptr<Backend> made = make_backend(formulation.original, formulation.threads);
+      std::unique_ptr<Backend> made = make_backend(formulation.original, formulation.threads, poll);
       if (!made || !made->choose_scales(deadline)) return nullptr;
       backend_ = std::move(made);
       fresh_ = backend_->save();
@@ -40,7 +44,15 @@ void solve_one_by_one(Job& job, int workers, const MakeBackend& make_backend) {
     const std::size_t scenario = job.open()[i];
     const int number = job.number_of(worker);
     const Formulation formulation = job.formulate(worker, scenario);
-    Backend* backend = backends[number].start_afresh(formulation, make_backend, job.deadline());
+    const auto poll = [&] {
+      if (number == 0 ? job.poll_if_due() : job.stopped()) throw Stopped{};
+    };
+    Backend* backend = nullptr;
+    try {
+      backend = backends[number].start_afresh(formulation, make_backend, poll, job.deadline());
+    } catch (const Stopped&) {
+      return;
+    }
     if (!backend) return;
 
     Options options = job.options_for(worker);

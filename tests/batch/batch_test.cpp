@@ -283,9 +283,13 @@ TEST_CASE("solve_batch picks the GPU's path by the problem", "[gpu][large]") {
       vary(plant({.rows = 2000, .columns = 3000, .cones = Cones::all, .quadratic = Quadratic::mixed}).problem,
            3),
       "a block of threads");
-  for (const Cones cones : {Cones::all, Cones::second_order}) {
-    const Shape large{
-        .rows = 30'000, .columns = 70'000, .dense_lines = 1, .cones = cones, .quadratic = Quadratic::mixed};
-    solve(vary(plant(large).problem, 2), "sparse-times-dense");
-  }
+  Shape large{
+      .rows = 9000, .columns = 12'000, .dense_lines = 1, .cones = Cones::all, .quadratic = Quadratic::mixed};
+  solve(vary(plant(large).problem, 2), "sparse-times-dense");
+
+  // These have clusters for crews.
+  solve(around_cone(ConeKind::second_order, 70'000, true), "sparse-times-dense");
+  large.rows = 30'000;
+  large.columns = 70'000;
+  solve(vary(plant(large).problem, 1), "sparse-times-dense");
 }

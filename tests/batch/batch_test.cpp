@@ -6,6 +6,8 @@
 #include <halcone/solver.hpp>
 #include <halcone/verify.hpp>
 
+#include "solver/batch/together.hpp"
+#include "tests/batch/host_device.hpp"
 #include "tests/batch/support.hpp"
 #include "tests/solver/planted.hpp"
 #include "tests/support/test.hpp"
@@ -222,6 +224,25 @@ TEST_EACH_WAY(nothing, "batches and problems may be empty") {
   batch = {{.constraints = SparseMatrix::from_triplets(1, 0, {})}, {{}, {.row_lower = {0.5}}}};
   batch.problem.rows.add_bounded(-1, 1);
   compare_with_solver(batch, batch.solve(way, accurate));
+}
+
+TEST_CASE("a scenario whose point or ray is rejected goes on iterating") {
+  const batch::Path path = GENERATE(batch::Path::blocks, batch::Path::panels);
+  for (const Scenario& scenario :
+       {Scenario{}, Scenario{.variable_upper = {1, 0}}, Scenario{.objective = {1, -1}}}) {
+    const Batch one{tiny_lp(), {scenario}};
+    const auto solve = [&](int spoilt_answers) {
+      const auto device = make_host_device(1 << 20, spoilt_answers);
+      batch::Job job(one.problem, one.scenarios, accurate);
+      batch::Together(job, *device, path).solve();
+      return job.finish("cpu").at(0);
+    };
+    const Solution at_once = solve(0);
+    const Solution later = solve(3);
+    CHECK(later.status == at_once.status);
+    CHECK(later.iterations > at_once.iterations);
+    CHECK(verify(one.instance(0), later, accurate).accepted);
+  }
 }
 
 TEST_CASE("on the CPU a scenario gets exactly a new Solver's answer") {

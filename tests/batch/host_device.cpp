@@ -64,7 +64,7 @@ struct LoneCrew {
 
 class HostDevice final : public batch::BatchDevice {
  public:
-  explicit HostDevice(std::size_t free) : free_(free) {}
+  HostDevice(std::size_t free, int spoilt_answers) : free_(free), spoilt_answers_(spoilt_answers) {}
 
   std::size_t free_bytes() const override { return free_; }
   batch::DeviceLimits limits() const override { return {8, 48'000}; }
@@ -73,6 +73,12 @@ class HostDevice final : public batch::BatchDevice {
     for (int index = 0; index < crews; ++index) {
       spoil_scratch(shape.scratch_bytes);
       perform(task, LoneCrew{}, index);
+      const batch::Order& order = task.slots.orders[index];
+      if (order.command != batch::Command::fetch || order.which == Stored::scales || spoilt_answers_ == 0)
+        continue;
+      --spoilt_answers_;
+      const std::int64_t size = task.slots.plan->point_size();
+      std::fill_n(task.slots.exchange + index * size, size, 0);
     }
   }
 
@@ -92,13 +98,14 @@ class HostDevice final : public batch::BatchDevice {
   void copy_bytes(const void* from, std::size_t bytes, void* to) override { std::memcpy(to, from, bytes); }
 
   std::size_t free_;
+  int spoilt_answers_;
   std::vector<std::vector<std::byte>> arrays_;
 };
 
 }  // namespace
 
-std::unique_ptr<batch::BatchDevice> make_host_device(std::size_t free_bytes) {
-  return std::make_unique<HostDevice>(free_bytes);
+std::unique_ptr<batch::BatchDevice> make_host_device(std::size_t free_bytes, int spoilt_answers) {
+  return std::make_unique<HostDevice>(free_bytes, spoilt_answers);
 }
 
 }  // namespace halcone::test

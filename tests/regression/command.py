@@ -31,15 +31,6 @@ def write(model: Model, stem: Path, prefer_mps: bool) -> tuple[Path, Model]:
     return path, model
 
 
-def _read_vector(lines: list[str], table: str) -> Array:
-    """The first vector in one of a solution file's tables."""
-    start = next(k for k, line in enumerate(lines) if line.startswith(f"{table} "))
-    _, count, *headings = lines[start].split()
-    return np.array(
-        [float(line.split()[-len(headings)]) for line in lines[start + 1 : start + 1 + int(count)]]
-    )
-
-
 @dataclass(frozen=True)
 class Halcone:
     program: Path
@@ -57,20 +48,30 @@ class Halcone:
         self._run("convert", source, target)
         return target
 
+    def _saved(self, path: Path) -> Path:
+        return self.folder / f"{path.name}.solution"
+
+    def saved_vector(self, path: Path, table: str, name: str) -> Array:
+        """A vector from the solution file of the last solve of `path`."""
+        lines = self._saved(path).read_text().splitlines()
+        start = next(k for k, line in enumerate(lines) if line.startswith(f"{table} "))
+        _, count, *headings = lines[start].split()
+        place = headings.index(name) - len(headings)
+        return np.array([float(line.split()[place]) for line in lines[start + 1 : start + 1 + int(count)]])
+
     def solve(self, path: Path, model: Model | None, *flags: str) -> Outcome:
         """Raises Rejected if the answer fails on `model`, which is the file's problem where we have it."""
-        saved = self.folder / f"{path.name}.solution"
+        saved = self._saved(path)
         limits = f"--tol {TOLERANCE} --iteration-limit {ITERATION_LIMIT} --device cpu --threads 1".split()
         report = json.loads(
             self._run("solve", path, "--json", "--quiet", "--solution", saved, *limits, *flags)
         )
-        status, lines = report["status"], saved.read_text().splitlines()
+        status = report["status"]
         if model and status == "optimal":
-            check_optimal(
-                model, _read_vector(lines, "columns"), _read_vector(lines, "rows"), report, TOLERANCE
-            )
+            primal = self.saved_vector(path, "columns", "primal")
+            check_optimal(model, primal, self.saved_vector(path, "rows", "dual"), report, TOLERANCE)
         elif model and status == "primal_infeasible":
-            check_dual_ray(model, _read_vector(lines, "rows"))
+            check_dual_ray(model, self.saved_vector(path, "rows", "dual"))
         elif model and status == "dual_infeasible":
-            check_primal_ray(model, _read_vector(lines, "columns"))
+            check_primal_ray(model, self.saved_vector(path, "columns", "primal"))
         return Outcome(status, report["primal_objective"] if status == "optimal" else None)

@@ -14,10 +14,11 @@ import numpy as np
 from cbf import read_cbf, read_sdpa
 from check import Rejected
 from command import Halcone, write
+from duals import compare_duals, generic_lp
 from generate import Case, generate
 from model import Outcome
 from mps import read_mps
-from peers import solve_with_peers
+from peers import solve_with_highs, solve_with_peers
 from transform import dualised, fits_mps, negated, permuted, rescaled
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "instances" / "examples"
@@ -64,6 +65,18 @@ def run_examples(halcone: Halcone, tally: Tally) -> None:
         outcome = halcone.solve(path, model)
         for peer, expected in solve_with_peers(model).items():
             tally.record(f"{path.name} against {peer}", outcome, expected)
+
+
+def run_duals(halcone: Halcone, tally: Tally) -> None:
+    for seed in range(40):
+        path, model = write(generic_lp(seed), halcone.folder / str(seed), prefer_mps=True)
+        for flags in ((), ("--no-presolve",)):
+            name = " ".join((f"seed {seed}", *flags))
+            try:
+                tally.record(name, halcone.solve(path, model, *flags), solve_with_highs(model))
+                compare_duals(halcone, path)
+            except Rejected as reason:
+                tally.fail(name, reason)
 
 
 def run_random(halcone: Halcone, tally: Tally, name: str, case: Case, seed: int) -> None:
@@ -117,7 +130,7 @@ def restated_outcomes(halcone: Halcone, case: Case, seed: int) -> Iterator[tuple
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path, help="the halcone command")
-    parser.add_argument("suite", choices=["examples", *SEEDS])
+    parser.add_argument("suite", choices=["examples", "duals", *SEEDS])
     parser.add_argument("--all", action="store_true", help="every seed, instead of a quick share")
     parser.add_argument("--seeds", type=int, nargs="+", metavar="N", help="only these seeds")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave problem and solution files here")
@@ -127,8 +140,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         halcone = Halcone(arguments.program.resolve(), arguments.keep or Path(scratch))
         halcone.folder.mkdir(parents=True, exist_ok=True)
-        if arguments.suite == "examples":
-            run_examples(halcone, tally)
+        if arguments.suite not in SEEDS:
+            (run_examples if arguments.suite == "examples" else run_duals)(halcone, tally)
             return 0 if tally.passed() else 1
         for seed in arguments.seeds or range(SEEDS[arguments.suite][arguments.all]):
             case = generate(seed)

@@ -4,6 +4,7 @@
 #include "apps/bench/huge.hpp"
 #include "apps/bench/kernels.hpp"
 #include "apps/bench/products.hpp"
+#include "apps/bench/resolve.hpp"
 #include "apps/bench/solve/benchmark.hpp"
 #include "apps/common/flags.hpp"
 
@@ -98,6 +99,26 @@ CLI::App* add_batch(CLI::App& app, BatchBenchOptions& options) {
   return &command;
 }
 
+CLI::App* add_resolve(CLI::App& app, ResolveBenchOptions& options) {
+  constexpr NumberKind few{"N", "a whole number from 1 to 1000", 1, 1000, true};
+  CLI::App& command =
+      *app.add_subcommand("resolve", "Time a solve after every cost has moved by 1%, beside the first");
+  command.add_option("FAMILY", options.family, "As for halcone generate")->required();
+  command.add_option("SIZE", options.sizes, "One or more")->required();
+  add_number(command, "--seeds", options.seeds, few,
+             fmt::format("Problems of each size (default {})", options.seeds));
+  add_number(command, "--repeats", options.repeats, few,
+             fmt::format("Runs behind each time (default {})", options.repeats));
+  add_number(command, "--tol", options.solver.tolerance, tolerances,
+             fmt::format("Tolerance (default {:.0e})", options.solver.tolerance));
+  add_choice<Device>(command, "--device", options.solver.device,
+                     {{"cpu", Device::cpu}, {"cuda", Device::cuda}}, "The device (default cpu)");
+  add_number(command, "--threads", options.solver.threads, thread_counts,
+             "CPU threads (default 0: every core)");
+  command.footer("Example:\n  halcone-bench resolve portfolio 1000 100000 --device cuda");
+  return &command;
+}
+
 ExitCode run(int argc, const char* const* argv) {
   CLI::App app("Benchmarks of Halcone's kernels and of whole solves.", "halcone-bench");
   app.set_version_flag("--version", fmt::format("halcone-bench {}", version()));
@@ -113,8 +134,11 @@ ExitCode run(int argc, const char* const* argv) {
   products->add_option("FILE", product_files, "Problems")->required();
   HugeBenchOptions huge_options;
   const CLI::App* huge = add_huge(app, huge_options);
+  ResolveBenchOptions resolve_options;
+  const CLI::App* resolve = add_resolve(app, resolve_options);
 
   parse_or_finish(app, argc, argv);
+  if (*resolve) return run_resolves(resolve_options) ? ExitCode::success : ExitCode::stopped;
   if (*huge) {
     const Status status = (huge_options.distributed ? run_huge_on_ranks : run_huge)(huge_options);
     return status == Status::optimal ? ExitCode::success : ExitCode::stopped;

@@ -1,3 +1,5 @@
+#include <sstream>
+
 #include "tests/apps/shell.hpp"
 #include "tests/support/test.hpp"
 
@@ -96,6 +98,20 @@ TEST_CASE("bench solves its huge LP, at a small size, to the planted objective")
   const std::string label = "relative error ";
   CHECK(std::stod(result.out.substr(result.out.find(label) + label.size())) < 1e-6);
   CHECK(shell.run("halcone-bench huge --nonzeros 1e5 --time-limit 0").code == 3);
+}
+
+TEST_CASE("bench times re-solves, of which the portfolio's take a fraction of the iterations") {
+  Shell shell;
+  const Result result = shell.run("halcone-bench resolve portfolio 2000 --seeds 3 --repeats 1");
+  REQUIRE(result.code == 0);
+  std::istringstream row(result.out.substr(result.out.find("portfolio 2000 |") + 16));
+  double milliseconds = 0;
+  int first = 0;
+  int second = 0;
+  char bar = 0;
+  REQUIRE(row >> milliseconds >> bar >> first >> bar >> milliseconds >> bar >> second);
+  CHECK(4 * second <= first);
+  CHECK(shell.run("halcone-bench resolve portfolio 0").code == 2);
 }
 
 TEST_CASE("bench times both product paths", "[gpu]") {

@@ -9,6 +9,7 @@
 #include "solver/device_choice.hpp"
 #include "solver/fingerprint.hpp"
 #include "solver/patience.hpp"
+#include "solver/presolve_keeper.hpp"
 #include "solver/refuse.hpp"
 #include "solver/run.hpp"
 #include "solver/validate.hpp"
@@ -111,7 +112,9 @@ class Solver::Impl {
 
   void update_objective(std::span<const double> objective) {
     validate_objective(objective, problem_.variables.size());
-    if (overwrite(problem_.objective, objective)) note_new_data();
+    if (!overwrite(problem_.objective, objective)) return;
+    presolve_.note_new_costs();
+    note_new_data();
   }
 
   void update_bounds(const char* entry, Domain Problem::*side, std::span<const double> lower,
@@ -123,7 +126,9 @@ class Solver::Impl {
     // `upper` may be a view of the lower bounds that are about to be overwritten.
     const std::vector<double> new_upper(upper.begin(), upper.end());
     const bool lower_changed = overwrite(domain.lower, lower);
-    if (overwrite(domain.upper, new_upper) || lower_changed) note_new_data();
+    if (!overwrite(domain.upper, new_upper) && !lower_changed) return;
+    presolve_.note_new_bounds();
+    note_new_data();
   }
 
   void set_options(Options options) {
@@ -134,8 +139,8 @@ class Solver::Impl {
     if (moves || runs_differently) drop_backend();
     if (moves) device_.reset();
     if (options.presolve != options_.presolve) {
-      reformulate(nullptr);
-      presolved_for_ = Data::none;
+      drop_reduction();
+      presolve_.forget();
     }
     if (Tolerances::from(options) != Tolerances::from(options_)) patience_ = {};
     options_ = std::move(options);
@@ -146,12 +151,9 @@ class Solver::Impl {
   const Problem& problem() const { return problem_; }
 
  private:
-  enum class Data { none, earlier, present };
-
   void note_new_data() {
     new_data_ = true;
     checkpoint_.reset();
-    if (presolved_for_ == Data::present) presolved_for_ = Data::earlier;
     if (std::exchange(start_ran_away_, false)) start_ = {};
   }
 
@@ -162,10 +164,9 @@ class Solver::Impl {
     weight_.reset();
   }
 
-  void reformulate(std::unique_ptr<Presolved> presolved) {
-    if (!presolved && !formulation_.presolved) return;
-    drop_backend();
-    formulation_.presolved = std::move(presolved);
+  void drop_reduction() {
+    if (formulation_.presolved) drop_backend();
+    formulation_.presolved.reset();
   }
 
   Solution find_answer(Budget& budget) {
@@ -204,31 +205,17 @@ class Solver::Impl {
     return std::move(*given_up_);
   }
 
-  /// A reduction has read the old data, so it never outlives an update. Where presolve found nothing, a
-  /// start from the last solution saves the time of looking again.
-  bool presolve_is_due() const {
-    if (!options_.presolve || presolved_for_ == Data::present) return false;
-    return presolved_for_ == Data::none || formulation_.presolved || starts_at_origin();
-  }
-
   /// Returns false if time runs out.
   bool run_presolve(Deadline deadline, const kernels::Poll& poll) {
-    if (!presolve_is_due()) return true;
+    using Outcome = PresolveKeeper::Outcome;
+    if (!options_.presolve) return true;
     const PhaseTimer timer(seconds_.presolve);
-    // Beside a GPU's steps, presolving all but a small problem is dear, and so is each new upload. There the
-    // problem as given takes over, for good, from a reduction that does not last.
-    constexpr std::int64_t few_nonzeros = 30'000;
-    const bool on_gpu_already = formulation_.presolved && backend_ && device_.on_gpu() && !starts_at_origin();
-    std::unique_ptr<Presolved> presolved;
-    if (!on_gpu_already || problem_.constraints.nonzeros() <= few_nonzeros) {
-      presolved = presolve(problem_, deadline, poll);
-      if (!presolved && has_passed(deadline)) return false;
-    }
-    if (!presolved || !formulation_.presolved || !formulation_.presolved->absorb(*presolved))
-      reformulate(on_gpu_already ? nullptr : std::move(presolved));
-    presolved_for_ = on_gpu_already && !formulation_.presolved ? Data::earlier : Data::present;
-    say(Severity::note, formulation_.describe_presolve());
-    return true;
+    const Outcome outcome =
+        presolve_.refresh({.from_origin = starts_at_origin(), .on_gpu = backend_ && device_.on_gpu()},
+                          options_, deadline, poll);
+    if (outcome == Outcome::new_data) new_data_ = true;
+    if (outcome == Outcome::new_matrix) drop_backend();
+    return outcome != Outcome::out_of_time;
   }
 
   /// Does only what is missing. Returns false if time runs out.
@@ -274,7 +261,7 @@ class Solver::Impl {
       say(Severity::note, presolve_failed_note);
       Point best = run.best_point();
       checkpoint_ = {.iterations = steps_, .primal = std::move(best.primal), .dual = std::move(best.dual)};
-      reformulate(nullptr);
+      drop_reduction();
     } else {
       checkpoint_ = run.checkpoint();
       drop_backend();
@@ -316,7 +303,7 @@ class Solver::Impl {
   Formulation formulation_;
   Convexity convexity_ = Convexity::exact;
   double reserved_seconds_ = 0;
-  Data presolved_for_ = Data::none;
+  PresolveKeeper presolve_{formulation_};
   DeviceChoice device_{options_};
   PlacedBackend backend_;
   std::optional<double> weight_;  ///< the primal weight, if the back end's scales are worth keeping

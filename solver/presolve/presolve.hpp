@@ -31,6 +31,9 @@ class Presolved {
   /// A point of the reduced problem near to the original's `point`, for a warm start.
   virtual Point reduce(const Point& point) const = 0;
 
+  /// If no step has read the original's costs, takes them as they now are. Returns whether it did.
+  virtual bool take_new_costs() { return false; }
+
   /// If `newer`, a presolve of the same original with other costs or bounds, has the same matrices and cones,
   /// becomes it without moving the reduced problem, so that a back end can stay. Returns whether it did.
   virtual bool absorb(Presolved& /*newer*/) { return false; }

@@ -120,6 +120,17 @@ class RemainingProblem final : public Presolved {
     return reduced;
   }
 
+  bool take_new_costs() override {
+    const auto concerns_rows_alone = [](const Step& step) {
+      return std::holds_alternative<RemovedRow>(step) || std::holds_alternative<RowAsBounds>(step) ||
+             std::holds_alternative<MergedRows>(step);
+    };
+    if (!std::ranges::all_of(history_.steps, concerns_rows_alone)) return false;
+    for (std::size_t j = 0; j < columns_.size(); ++j)
+      reduced_.objective[j] = original_.objective[columns_[j]];
+    return true;
+  }
+
   bool absorb(Presolved& newer) override {
     auto* other = dynamic_cast<RemainingProblem*>(&newer);
     if (!other || !same_structure(reduced_, other->reduced_)) return false;

@@ -270,6 +270,32 @@ TEST_CASE("An update undoes what presolve made of the old data") {
   CHECK(optimum() == Approx(1));
 }
 
+TEST_CASE("A reduction of rows alone takes new costs without running again") {
+  // Both variables are in both of the first rows, and the third row is a bound.
+  Problem problem{.sense = Sense::maximize,
+                  .objective = {3, 4},
+                  .constraints = {3, 2, {0, 3, 5}, {0, 1, 2, 0, 1}, {1, 2, 1, 2, 1}}};
+  problem.variables.add_bounded(0, infinity, 2);
+  problem.rows = {Numbers(3, -infinity), {6, 6, 2.5}};
+  std::vector<std::string> reductions;
+  Options options{.tolerance = 1e-9};
+  options.on_message = [&](Severity, std::string_view text) {
+    if (text.starts_with("Presolve")) reductions.emplace_back(text);
+  };
+  Solver solver(problem, options);
+  CHECK(solver.solve().primal_objective == Approx(14));
+  solver.update_objective(Numbers{5, 1});
+  const Solution solution = solver.solve();
+  CHECK(solution.primal_objective == Approx(13.5));
+  CHECK(solution.dual.at(2) == Approx(3));
+  REQUIRE(reductions.size() == 1);
+  CHECK_THAT(reductions[0], ContainsSubstring("2 of 3 rows"));
+
+  solver.update_row_bounds({}, Numbers{6, 6, 1});
+  solver.update_objective(Numbers{5, 2});
+  CHECK(solver.solve().primal_objective == Approx(10));
+}
+
 TEST_CASE("An update drops a pending checkpoint, but for its point") {
   const Problem problem = plant({.rows = 100, .columns = 150}).problem;
   Checkpoint saved;

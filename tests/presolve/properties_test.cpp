@@ -214,7 +214,7 @@ TEST_CASE("the survey tells whether a large problem is worth a copy") {
     for (std::int32_t j = 0; j < large; j += 4) lp.row(-1, {{j, 1}, {j + 1, 1}, {j + 2, 1}});
   }
   const Problem problem = lp.build();
-  presolving::Watch watch(never);
+  presolving::Watch watch(never, kernels::never_stop);
   CHECK(presolving::removable_share(problem, watch) == Approx(added / (added + 11.0 * large)).margin(0.01));
   CHECK((presolve(problem, never) != nullptr) == (added > 0));
   CHECK_FALSE(presolve(problem, std::chrono::steady_clock::now()));

@@ -21,6 +21,10 @@ class GivenBackend final : public Backend {
   Measurement advance(const Steps& steps, std::int64_t epoch_steps, int count) override {
     return engine_->advance(steps, epoch_steps, count);
   }
+  Measurement advance_in_slices(const Steps& steps, std::int64_t epoch_steps, int& count, int slice,
+                                const std::function<bool()>& go_on) override {
+    return engine_->advance_in_slices(steps, epoch_steps, count, slice, go_on);
+  }
   void restart() override { engine_->restart(); }
   void keep_as_best() override { engine_->keep_as_best(); }
   RayMeasure try_ray(RayCandidate candidate) override { return engine_->try_ray(candidate); }

@@ -15,6 +15,8 @@ namespace halcone {
 /// own clocks and callers, so they agree on each answer.
 class Budget {
  public:
+  static constexpr double poll_interval = 0.2;  // seconds
+
   Budget(const Options& options, double reserved_seconds, const Ranks& ranks = only_rank())
       : ranks_(ranks),
         deadline_(deadline_after(start_, options.time_limit - reserved_seconds)),
@@ -24,7 +26,7 @@ class Budget {
   double seconds() const { return seconds_since(start_); }
 
   std::optional<Status> exhausted() const {
-    if (ranks_.any(interrupted_)) return Status::interrupted;
+    if (interrupted()) return Status::interrupted;
     if (steps_left_ <= 0) return Status::iteration_limit;
     if (ranks_.any(has_passed(deadline_))) return Status::time_limit;
     return std::nullopt;
@@ -37,6 +39,12 @@ class Budget {
     return ranks_.least(std::min(steps_left_, static_cast<std::int64_t>(std::clamp(in_time, 1.0, 1e9))));
   }
 
+  /// How many steps may pass before the caller is next asked whether to stop.
+  int steps_between_polls() const {
+    return static_cast<int>(
+        ranks_.least(static_cast<std::int64_t>(std::clamp(poll_interval / seconds_per_step_, 1.0, 1e9))));
+  }
+
   void spend(std::int64_t steps, double seconds) {
     steps_left_ -= steps;
     expect_seconds_per_step(seconds / static_cast<double>(steps));
@@ -45,6 +53,7 @@ class Budget {
   double seconds_per_step() const { return seconds_per_step_; }
   void expect_seconds_per_step(double seconds) { seconds_per_step_ = std::max(seconds, least_seconds); }
 
+  bool interrupted() const { return ranks_.any(interrupted_); }
   void interrupt() { interrupted_ = true; }
 
  private:

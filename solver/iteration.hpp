@@ -54,13 +54,7 @@ class BasicIteration {
     state.weight = first_weight();
   }
 
-  /// Takes a block of steps, no longer than `most_steps`, and measures the last.
-  Check advance(std::int64_t most_steps) {
-    const Stride stride = next_stride(most_steps);
-    return account_for(stride, vectors_.advance(stride.steps, stride.epoch_steps, stride.count));
-  }
-
-  // The halves of `advance`, for a caller that has the steps taken in its own way.
+  // The caller has a block of steps taken, between these two.
 
   HALCONE_CONTROL Stride next_stride(std::int64_t most_steps) const {
     return {steps_for(vectors_.norms(), state.weight, state.step_share),

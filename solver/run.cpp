@@ -61,17 +61,27 @@ std::optional<Solution> Run::finish(std::int64_t pause_at) {
 
 Check Run::advance(Iteration& iteration, std::int64_t most_steps) {
   const auto start = Clock::now();
-  const double steps_before = iteration.state.total_steps;
-  Check check = iteration.advance(most_steps);
+  Stride stride = iteration.next_stride(most_steps);
+  const int slice = budget_.steps_between_polls();
+  const auto go_on = [&] {
+    if (seconds_since(start) >= Budget::poll_interval / 2) tell({{}, steps(), budget_.seconds()});
+    return !budget_.interrupted();
+  };
+  const Measurement measurement =
+      slice < stride.count
+          ? backend_.advance_in_slices(stride.steps, stride.epoch_steps, stride.count, slice, go_on)
+          : backend_.advance(stride.steps, stride.epoch_steps, stride.count);
+  const Check check = iteration.account_for(stride, measurement);
   last_check_ = Clock::now();
-  budget_.spend(static_cast<std::int64_t>(iteration.state.total_steps - steps_before),
-                seconds_between(start, last_check_));
+  budget_.spend(stride.count, seconds_between(start, last_check_));
   return check;
 }
 
 void Run::report(const Check& check, bool restarted) {
-  const Progress progress{check.figures,           steps(),     budget_.seconds(),
-                          iteration_.state.weight, check.error, restarted};
+  tell({check.figures, steps(), budget_.seconds(), iteration_.state.weight, check.error, restarted});
+}
+
+void Run::tell(const Progress& progress) {
   if (options_.on_progress && !options_.on_progress(progress)) budget_.interrupt();
 }
 

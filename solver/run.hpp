@@ -62,6 +62,7 @@ class Run {
   bool try_refocusing(const Check& check);
   Check advance(Iteration& iteration, std::int64_t most_steps);
   void report(const Check& check, bool restarted);
+  void tell(const Progress& progress);
   std::optional<Solution> try_point(const Figures& figures);
   std::optional<Solution> try_rays();
   std::optional<Solution> try_polishing(const Check& check);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 #include <optional>
 #include <thread>
@@ -125,7 +126,9 @@ class SolveCommand {
 
   bool on_progress(const Progress& progress) {
     if (!arguments_.quiet) print_log(table_.add(progress));
-    if (trace_ && trace_whole_) trace_whole_ = attempt([&] { trace_->append(trace_line(progress)); });
+    const bool is_check = !std::isnan(progress.primal_weight);
+    if (is_check && trace_ && trace_whole_)
+      trace_whole_ = attempt([&] { trace_->append(trace_line(progress)); });
     // The solver's own clock misses the time between its construction and the solve.
     stop_reason_ = reason_to_stop(arguments_.options.time_limit);
     return !stop_reason_;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -129,6 +130,11 @@ class Backend {
 
   /// Takes `count` steps, of an epoch that has had `epoch_steps`, and measures the last.
   virtual Measurement advance(const Steps& steps, std::int64_t epoch_steps, int count) = 0;
+
+  /// The same, to the bit, for steps so slow that a caller should not wait for them all. It asks `go_on`
+  /// after every `slice` or so, and if that refuses, measures the next step and lowers `count` to match.
+  virtual Measurement advance_in_slices(const Steps& steps, std::int64_t epoch_steps, int& count, int slice,
+                                        const std::function<bool()>& go_on) = 0;
 
   /// Makes the latest z⁺ the iterate and the anchor.
   virtual void restart() = 0;

@@ -92,6 +92,25 @@ class Engine final : public Backend {
     return method_.measurement(block);
   }
 
+  Measurement advance_in_slices(const Steps& steps, std::int64_t epoch_steps, int& count, int slice,
+                                const std::function<bool()>& go_on) override {
+    auto block = BlockShape::of(epoch_steps, count);
+    method_.set_schedule(steps, epoch_steps);
+    method_.open_block(block);
+    slice = std::max(slice, 2);  // A lone step may take another kernel, which rounds differently.
+    for (int done = 0; done < block.plain_steps();) {
+      const int left = block.plain_steps() - done;
+      const int now = left < slice + 2 ? left : slice;
+      method_.take_steps(block.first_plain() + done, now, false);
+      done += now;
+      executor_.wait();
+      if (!go_on()) block.count = count = block.first_plain() + done + 1;
+    }
+    method_.close_block(block);
+    executor_.wait();
+    return method_.measurement(block);
+  }
+
   void restart() override { method_.restart(); }
   void keep_as_best() override { method_.keep_as_best(); }
   RayMeasure try_ray(RayCandidate candidate) override { return method_.try_ray(candidate); }

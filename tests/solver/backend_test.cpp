@@ -94,8 +94,14 @@ void follows_the_paper(const Shape& shape, const MakeBackend& make) {
     int k = 0;
     Measurement measured;
     for (const int count : {7, 1, 5}) {
-      measured = backend->advance(paper.steps, k, count);
-      for (const int end = k + count; k < end; ++k) {
+      int taken = count == 7 && epoch == 1 ? 40 : count;
+      // One block is told to stop after two slices of three steps, and so has those, its first and its last.
+      int slices = 0;
+      measured = taken == 40
+                     ? backend->advance_in_slices(paper.steps, k, taken, 3, [&] { return ++slices < 2; })
+                     : backend->advance(paper.steps, k, taken);
+      REQUIRE(taken == (slices > 0 ? 8 : count));
+      for (const int end = k + taken; k < end; ++k) {
         paper.step(k);
         if (k == 0)
           CHECK(squared_fixed_point_error(measured.first, paper.steps) ==
@@ -124,6 +130,21 @@ void follows_the_paper(const Shape& shape, const MakeBackend& make) {
   }
 }
 
+void slices_change_nothing(const Shape& shape, const MakeBackend& make) {
+  const Problem problem = plant(shape).problem;
+  const auto after_a_block = [&](int slice) {
+    const auto backend = make(problem);
+    REQUIRE(backend->choose_scales(Deadline::max()));
+    backend->start_at_best();
+    const Steps steps = steps_for(backend->norms(), 0.7, 0.99);
+    int count = 11;
+    slice > 0 ? backend->advance_in_slices(steps, 0, count, slice, [] { return true; })
+              : backend->advance(steps, 0, count);
+    return backend->save();
+  };
+  CHECK(after_a_block(1) == after_a_block(0));
+}
+
 void follows_the_paper_on_every_shape(const MakeBackend& make) {
   const std::vector<Shape> shapes{
       {.rows = 0, .columns = 5},
@@ -142,7 +163,10 @@ void follows_the_paper_on_every_shape(const MakeBackend& make) {
       {.rows = 21000, .columns = 36000, .per_column = 2, .dense_lines = 4, .cones = Cones::second_order},
   };
   for (std::size_t index = 0; index < shapes.size(); ++index) {
-    DYNAMIC_SECTION("shape " << index) { follows_the_paper(shapes[index], make); }
+    DYNAMIC_SECTION("shape " << index) {
+      follows_the_paper(shapes[index], make);
+      slices_change_nothing(shapes[index], make);
+    }
   }
 }
 

@@ -22,7 +22,8 @@ enum class Device {
 };
 
 /// The state of a solve at one of its checks. With presolve on, residuals are those of the reduced problem.
-/// During presolve and set-up, and while a point is being polished, the figures are `no_value`.
+/// During presolve and set-up, between checks that are slow in coming, and while a point is being polished,
+/// the figures are `no_value`.
 struct Progress : Figures {
   std::int64_t iterations = 0;
   double seconds = 0;
@@ -59,8 +60,8 @@ struct Options {
   int threads = 0;  ///< CPU threads; 0 uses every core. The answer does not depend on it.
   bool presolve = true;
 
-  /// Called at every check, and now and then during a long presolve or set-up. Returning false ends the solve
-  /// as `interrupted`.
+  /// Called at every check, and now and then during a long presolve, set-up or wait for one. Returning false
+  /// ends the solve as `interrupted`.
   std::function<bool(const Progress&)> on_progress;
 
   /// Told what presolve removed, which device was chosen and why, and what may hurt accuracy.

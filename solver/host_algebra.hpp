@@ -19,11 +19,11 @@ inline double with_term(Terms terms, double total, double term) {
   return total + (terms == Terms::magnitudes ? std::fabs(term) : term);
 }
 
-/// An empty Q gives zeros.
+/// An empty Q gives zeros. Each entry is one thread's, so the result does not depend on `threads`.
 std::vector<double> multiply(const SparseMatrix& matrix, std::span<const double> x, std::size_t rows,
-                             Terms terms = Terms::signed_values);
+                             Terms terms = Terms::signed_values, int threads = 1);
 std::vector<double> multiply_transposed(const SparseMatrix& matrix, std::span<const double> y,
-                                        Terms terms = Terms::signed_values);
+                                        Terms terms = Terms::signed_values, int threads = 1);
 
 /// The sets that a Domain gives rise to.
 enum class Set {
@@ -37,6 +37,7 @@ class DomainView {
  public:
   DomainView(const Domain& domain, int threads);
 
+  int threads() const { return threads_; }
   Interval bounds(std::int32_t i) const { return {domain_.lower[i], domain_.upper[i]}; }
   bool in_cone(std::int32_t i) const { return !in_cone_.empty() && in_cone_[i]; }
 

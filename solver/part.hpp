@@ -32,8 +32,8 @@ class Part {
   const Ranks& ranks() const { return shared_ ? shared_->ranks() : only_rank(); }
   bool has_quadratic() const { return shared_ ? shared_->has_quadratic() : problem.quadratic.nonzeros() > 0; }
   std::uint64_t fingerprint() const;
-  std::vector<double> multiply(Operand operand, std::span<const double> x,
-                               Terms terms = Terms::signed_values) const;
+  std::vector<double> multiply(Operand operand, std::span<const double> x, Terms terms = Terms::signed_values,
+                               int threads = 1) const;
 
   const Problem& problem;  ///< this rank's variables and rows; reach the matrices through the members above
 

@@ -15,7 +15,8 @@ namespace {
 void measure_rows(const Part& part, const DomainView& rows, const std::vector<double>& x,
                   const std::vector<double>& y, double tolerance, PointTotals& totals, Verdict& verdict) {
   const Problem& problem = part.problem;
-  const std::vector<double> activity = part.multiply(Operand::constraints, x);
+  const std::vector<double> activity =
+      part.multiply(Operand::constraints, x, Terms::signed_values, rows.threads());
   const std::vector<double> nearest = rows.project(Set::points, activity);
   double worst_ratio = 100 * tolerance;  // Large rows can hide a small one, so each is also judged by itself.
   std::int32_t worst_row = -1;
@@ -49,7 +50,8 @@ std::vector<double> measure_columns(const Part& part, const DomainView& variable
   const bool quadratic = part.has_quadratic();
   const std::vector<double> qx = quadratic ? part.multiply(Operand::quadratic, x) : std::vector<double>();
   const auto curvature = [&](std::size_t j) { return quadratic ? sign * qx[j] : 0; };
-  std::vector<double> reduced = part.multiply(Operand::transposed_constraints, y);
+  std::vector<double> reduced =
+      part.multiply(Operand::transposed_constraints, y, Terms::signed_values, variables.threads());
   for (std::size_t j = 0; j < x.size(); ++j)
     reduced[j] = sign * problem.objective[j] + curvature(j) - reduced[j];
 

@@ -114,5 +114,15 @@ TEST_CASE("Rounding and scale do not make a false ray pass") {
   }
 }
 
+TEST_CASE("A large problem's verdict does not depend on the threads") {
+  const Planted planted = plant({.rows = 3000, .columns = 9000, .per_column = 100});
+  const Solution optimum = point(planted.optimum.primal, planted.optimum.dual);
+  const Verdict alone = verify(planted.problem, optimum, {.tolerance = 1e-12, .threads = 1});
+  const Verdict together = verify(planted.problem, optimum, {.tolerance = 1e-12, .threads = 3});
+  CHECK(together.accepted);
+  CHECK(together.primal_residual == alone.primal_residual);
+  CHECK(together.dual_residual == alone.dual_residual);
+}
+
 }  // namespace
 }  // namespace halcone::test

@@ -18,6 +18,18 @@ function(halcone_add_tests name)
   catch_discover_tests(halcone-test-${name} TEST_PREFIX "${name}: " PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
+# Sets `variable` to the C++ code blocks of a Markdown page, one after another.
+function(halcone_read_code_blocks page variable)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
+  file(READ ${page} rest)
+  set(code "")
+  while(rest MATCHES "```cpp\n([^`]*)```(.*)")
+    string(APPEND code "${CMAKE_MATCH_1}")
+    set(rest "${CMAKE_MATCH_2}")
+  endwhile()
+  set(${variable} "${code}" PARENT_SCOPE)
+endfunction()
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite ${suites})
   cmake_path(GET suite PARENT_PATH folder)

@@ -52,7 +52,8 @@ std::optional<Solution> Run::finish(std::int64_t pause_at) {
     if (answer) return answer;
 
     if (state_.hopeless()) return stop(Status::numerical_error);
-    if (formulation_.ranks().any(budget_.seconds() - last_checkpoint >= options_.checkpoint_interval)) {
+    const bool due = budget_.seconds() - last_checkpoint >= options_.checkpoint_interval;
+    if (formulation_.ranks().any(due && options_.on_checkpoint)) {
       save_checkpoint();
       last_checkpoint = budget_.seconds();
     }

@@ -16,7 +16,7 @@ namespace halcone::apps {
 namespace {
 
 struct Order {
-  enum class Call { construct, warm_start, resume, solve, finish };
+  enum class Call { construct, warm_start, resume, solve, destroy, finish };
   Call call = Call::finish;
 
   // The options of `construct`. Rank 0's clock keeps the time limit for all.
@@ -56,6 +56,7 @@ Options options_of(const Order& order) {
       if (order.call == Order::Call::warm_start) solver.value().warm_start({}, {});
       if (order.call == Order::Call::resume) solver.value().resume({});
       if (order.call == Order::Call::solve) solver.value().solve();
+      if (order.call == Order::Call::destroy) solver.reset();
     } catch (const std::exception&) {
       // Rank 0 has the same exception, and reports it.
     }
@@ -69,6 +70,8 @@ class LeadingSolver final : public JobSolver {
   /// A copy of the problem stays here, for the report and the solution file.
   LeadingSolver(Problem problem, Options options)
       : problem_(std::move(problem)), solver_(construct({problem_}, std::move(options))) {}
+  /// MPI and NCCL may wait for every rank before they free a communicator.
+  ~LeadingSolver() override { pass_on({Order::Call::destroy}); }
 
   const Problem& problem() const override { return problem_; }
 

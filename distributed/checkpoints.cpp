@@ -5,6 +5,7 @@
 #include <halcone/error.hpp>
 
 #include "solver/backend/backend.hpp"
+#include "solver/validate.hpp"
 
 namespace halcone::distributed {
 namespace {
@@ -45,6 +46,8 @@ Checkpoint reconciled(const World& world, const Part& given, Checkpoint checkpoi
     // A Solver's has no place, and starts at the first of each.
     if (checkpoint.state.try_emplace(place_key, 2).first->second != place.first_variable_and_row)
       throw InvalidInput("the checkpoint belongs to another rank");
+    require_size("the checkpoint's primal vector", checkpoint.primal.size(), given.problem.variables.size());
+    require_size("the checkpoint's dual vector", checkpoint.dual.size(), given.problem.rows.size());
   } else {
     checkpoint = {};
   }

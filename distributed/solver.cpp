@@ -39,7 +39,9 @@ class DistributedSolver::Impl {
   }
 
   Solution solve() {
+    refuse_if_solving();
     Solution solution;
+    solving_ = true;
     try {
       together([&] {
         Budget budget(options_, 0, world_);
@@ -52,20 +54,26 @@ class DistributedSolver::Impl {
         if (!is_certificate(solution.status)) start_ = {solution.primal, solution.dual};
       });
     } catch (...) {
-      backend_.reset();  // It may have been left anywhere.
+      solving_ = false;
+      drop_backend();  // It may have been left anywhere.
       throw;
     }
+    solving_ = false;
     return solution;
   }
 
   void warm_start(std::span<const double> primal, std::span<const double> dual) {
+    refuse_if_solving();
     Point start;
-    together([&] { start = starting_point(formulation().original, primal, dual); });
+    together([&] {
+      if (!primal.empty() || !dual.empty()) start = starting_point(formulation().original, primal, dual);
+    });
     start_ = std::move(start);
     checkpoint_.reset();
   }
 
   void resume(Checkpoint checkpoint) {
+    refuse_if_solving();
     together([&] { checkpoint = reconciled(world_, formulation().original_part(), std::move(checkpoint)); });
     warm_start(checkpoint.primal, checkpoint.dual);
     checkpoint_ = std::move(checkpoint);
@@ -75,6 +83,21 @@ class DistributedSolver::Impl {
   const Formulation& formulation() const { return problem_->formulation(); }
 
   Point whole_start() const { return starting_point(formulation().original, start_.primal, start_.dual); }
+
+  bool starts_at_origin() const {
+    return world_.all(start_.primal.empty() && start_.dual.empty()) && !checkpoint_;
+  }
+
+  /// Not `together`, since the other ranks are elsewhere.
+  void refuse_if_solving() const {
+    if (solving_)
+      throw InvalidInput("a solver cannot be called while it solves, not even by its own callbacks");
+  }
+
+  void drop_backend() {
+    backend_.reset();
+    weight_.reset();
+  }
 
   void together(const std::function<void()>& work) const {
     world_.together([&] {
@@ -109,38 +132,47 @@ class DistributedSolver::Impl {
 
   /// Returns false if time runs out.
   bool set_up(Deadline deadline) {
-    if (backend_) return true;
+    if (starts_at_origin()) weight_.reset();
+    if (weight_) return true;
     if (world_.any(has_passed(deadline))) return false;
     const auto start = Clock::now();
+    if (!backend_) make_backend();
+    const bool in_time = backend_->choose_scales(deadline);
+    seconds_.setup += seconds_since(start);
+    return in_time;
+  }
+
+  void make_backend() {
     const Shard& shard = problem_->shard();
     describe_ranks(shard);
     auto engine = devices_.gpu >= 0 ? make_cuda_engine(shard, devices_.link, options_.stream)
                                     : make_cpu_engine(shard, options_.threads);
     // Held from here on, so that after an exception it is destroyed only once the ranks have failed together.
     backend_ = PlacedBackend(as_given(shard, std::move(engine)).release(), {devices_.gpu});
-    if (!backend_->choose_scales(deadline)) backend_.reset();
-    seconds_.setup += seconds_since(start);
-    return backend_ != nullptr;
   }
 
   /// Returns nothing if the solve must go on without presolve.
   std::optional<Solution> iterate(Budget& budget) {
     Run run(formulation(), *backend_, options_, budget);
+    if (weight_) run.inherit(*weight_);
     if (checkpoint_) {
       run.resume(*std::exchange(checkpoint_, std::nullopt));
     } else {
-      const bool at_origin = world_.all(start_.primal.empty() && start_.dual.empty());
-      run.start_at(at_origin ? Point{} : whole_start(), steps_);
+      run.start_at(starts_at_origin() ? Point{} : whole_start(), steps_);
     }
     std::optional<Solution> solution = run.finish(std::numeric_limits<std::int64_t>::max());
     steps_ = run.steps();
     seconds_.iterate += run.seconds();
     if (!solution) start_ = run.best_point();
+    // The way to a certificate, or to an overflow, leaves scales that are of no use.
+    const bool sound =
+        solution && !is_certificate(solution->status) && solution->status != Status::numerical_error;
+    weight_ = sound ? run.lasting_weight() : std::nullopt;
     return solution;
   }
 
   void undo_presolve() {
-    backend_.reset();
+    drop_backend();
     std::unique_ptr<DealtProblem> half_dealt = std::move(problem_);
     half_dealt->undo_presolve();
     problem_ = std::move(half_dealt);
@@ -164,8 +196,10 @@ class DistributedSolver::Impl {
   Devices devices_;
   std::unique_ptr<DealtProblem> problem_;
   PlacedBackend backend_;
-  Point start_;  ///< empty for zeros
+  std::optional<double> weight_;  ///< the primal weight, if the back end's scales are worth keeping
+  Point start_;                   ///< empty for zeros
   std::optional<Checkpoint> checkpoint_;
+  bool solving_ = false;
   std::int64_t steps_ = 0;
   Seconds seconds_;  ///< not yet reported; the first solve reports the constructor's
 };

@@ -1,6 +1,8 @@
 #include <halcone/solver.hpp>
+#include <halcone/verify.hpp>
 
 #include "instances/generate.hpp"
+#include "solver/formulation.hpp"
 #include "tests/distributed/library/support.hpp"
 #include "tests/solver/planted.hpp"
 
@@ -164,6 +166,53 @@ TEST_ON_EACH_DEVICE(lone_presolve, "A problem that one rank gives whole is preso
   problem.variables.upper[1] = 0;
   CHECK(check_against_one_process(problem, options, Division::all_on_last_rank).status ==
         Status::primal_infeasible);
+}
+
+TEST_ON_EACH_DEVICE(failed_presolve, "Ranks go on without presolve if its answer does not carry over") {
+  // Presolve settles 49x = 1 and 0.1x + 0.7y = 0.9, but only to rounding.
+  Problem problem{.objective = {0.7, 0.3},
+                  .constraints = SparseMatrix::from_triplets(2, 2, {{{0, 0, 49}, {1, 0, 0.1}, {1, 1, 0.7}}})};
+  problem.variables.add_bounded(0, infinity, 2);
+  for (const double side : {1.0, 0.9}) problem.rows.add_bounded(side, side);
+  int fallbacks = 0;
+  Checkpoint saved;
+  Options options{.tolerance = 1e-30, .iteration_limit = 500, .device = device};
+  options.on_message = [&](Severity /*severity*/, std::string_view message) {
+    fallbacks += message == presolve_failed_note;
+  };
+  options.on_checkpoint = [&](const Checkpoint& checkpoint) { saved = checkpoint; };
+  DistributedSolver solver(MPI_COMM_WORLD, share_of(problem, Division::all_on_last_rank), options);
+  const Solution solution = gathered(solver.solve());
+  CHECK(fallbacks == 1);
+  CHECK(solution.status == Status::iteration_limit);
+  CHECK(solution.iterations == 500);
+  CHECK(verify(problem, solution, {.tolerance = 1e-12}).accepted);
+
+  solver.resume(saved);
+  CHECK(solver.solve().iterations == 1000);
+  CHECK(fallbacks == 1);
+}
+
+TEST_ON_EACH_DEVICE(few_entries, "Ranks solve problems that leave some of them nothing") {
+  unsigned seed = 0;
+  for (const int rows : {0, 1, 3}) {
+    for (const int columns : {1, 2, 5}) {
+      for (const Cones cones : {Cones::none, Cones::small_second_order}) {
+        ++seed;
+        CAPTURE(rows, columns, seed);
+        const Planted planted = plant({.rows = rows,
+                                       .columns = columns,
+                                       .per_column = static_cast<int>(seed % 3),
+                                       .cones = cones,
+                                       .quadratic = static_cast<Quadratic>(seed / 2 % 3),
+                                       .seed = seed});
+        const Options options{.tolerance = 1e-6, .device = device, .presolve = false};
+        CHECK(
+            check_against_one_process(planted.problem, options, static_cast<Division>(seed / 3 % 3)).status ==
+            Status::optimal);
+      }
+    }
+  }
 }
 
 TEST_CASE("Ranks solve a problem with nothing in it") {

@@ -123,6 +123,55 @@ TEST_ON_EACH_DEVICE(starts, "A warm start, or a second solve, starts at the answ
   CHECK(loose.solve().iterations == 1);
 }
 
+TEST_CASE("A later solve takes the steps that a Solver's would") {
+  const Problem problem = plant({.rows = 80, .columns = 120}).problem;
+  Options options{
+      .tolerance = 1e-12, .iteration_limit = 200, .device = Device::cpu, .threads = 1, .presolve = false};
+  std::vector<double> weights;
+  options.on_progress = [&](const Progress& progress) {
+    if (progress.iterations == 1) weights.push_back(progress.primal_weight);
+    return true;
+  };
+  const auto solve_thrice = [&](auto solver) {
+    solver.solve();
+    solver.solve();
+    solver.warm_start({}, {});
+    return solver.solve().primal_objective;
+  };
+  const double expected = solve_thrice(Solver(problem, options));
+  const std::vector<double> expected_weights = std::exchange(weights, {});
+  CHECK(solve_thrice(DistributedSolver(MPI_COMM_WORLD, share_of(problem), options)) ==
+        Approx(expected).epsilon(1e-4));
+  CHECK(weights.size() == 3);
+  for (std::size_t k = 0; k < weights.size(); ++k)
+    CHECK(weights[k] == Approx(expected_weights.at(k)).epsilon(1e-2));
+}
+
+TEST_CASE("A callback cannot call its own solver") {
+  std::optional<DistributedSolver> solver;
+  Options options{.device = Device::cpu};
+  if (on_last_rank()) {
+    options.on_progress = [&](const Progress& /*progress*/) {
+      solver->warm_start({}, {});
+      return true;
+    };
+  }
+  solver.emplace(MPI_COMM_WORLD, share_of(slow_problem()), options);
+  CHECK_THROWS_WITH(solver->solve(), ContainsSubstring("its own callbacks"));
+  CHECK_NOTHROW(solver->warm_start({}, {}));
+}
+
+TEST_CASE("Only the ranks that take checkpoints set their interval") {
+  int saved = 0;
+  Options options{.iteration_limit = 100, .device = Device::cpu, .checkpoint_interval = 0};
+  if (on_last_rank()) {
+    options.on_checkpoint = [&](const Checkpoint& /*checkpoint*/) { ++saved; };
+    options.checkpoint_interval = infinity;
+  }
+  DistributedSolver(MPI_COMM_WORLD, share_of(slow_problem()), options).solve();
+  CHECK(world().sum(saved) == 1);
+}
+
 Checkpoint checkpoint_at(std::int64_t iterations, const ProblemShare& share, Options options) {
   Checkpoint saved;
   options.iteration_limit = iterations;
@@ -158,6 +207,8 @@ TEST_CASE("Checkpoints that do not belong together are refused, or used for thei
   Checkpoint misplaced = late;
   misplaced.state.at("first variable and row")[0] += 1;
   CHECK_THROWS_WITH(solver.resume(on_last_rank() ? misplaced : late), ContainsSubstring("another rank"));
+  const Checkpoint lacking{.fingerprint = late.fingerprint, .primal = late.primal, .state = late.state};
+  CHECK_THROWS_WITH(solver.resume(on_last_rank() ? lacking : late), ContainsSubstring("dual vector has 0"));
   if (on_last_rank()) share.part.objective[0] += 1;
   CHECK_THROWS_WITH(DistributedSolver(MPI_COMM_WORLD, share, options).resume(late),
                     ContainsSubstring("another problem"));

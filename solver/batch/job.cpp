@@ -9,6 +9,7 @@
 
 #include "kernels/cpu/dispatch.hpp"
 #include "solver/certificate.hpp"
+#include "solver/device_choice.hpp"
 #include "solver/run.hpp"
 #include "solver/validate.hpp"
 
@@ -205,10 +206,15 @@ void Job::answer(std::size_t scenario, Solution solution) { answers_[scenario] =
 std::vector<Solution> Job::finish(const char* device) {
   std::erase_if(open_, [&](std::size_t scenario) { return answers_[scenario].has_value(); });
   const Status status = stopped().value_or(Status::interrupted);
+  // Measuring a start costs several steps, and the caller has asked for the work to end.
+  constexpr double affordable_cost = 5e7;
+  const bool measured = iteration_cost(problem) * static_cast<double>(open_.size()) <= affordable_cost;
   for_each(open_.size(), most_workers(), [&](Worker& worker, std::size_t i) {
+    Point point = start(open_[i]);
+    if (!measured) return answer(open_[i], {{}, status, std::move(point.primal), std::move(point.dual)});
     const Formulation formulation = formulate(worker, open_[i]);
     answer(open_[i],
-           judge(formulation.original, formulation.tidy(start(open_[i])), options_for(worker), status));
+           judge(formulation.original, formulation.tidy(std::move(point)), options_for(worker), status));
   });
 
   std::vector<Solution> solutions;

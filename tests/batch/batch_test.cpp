@@ -176,6 +176,20 @@ TEST_EACH_WAY(limits, "limits end a batch with each scenario's best point") {
   }
 }
 
+TEST_CASE("a batch that has run out of time does not go on to measure many costly starts") {
+  Batch batch{around_cone(ConeKind::semidefinite, 200 * 201 / 2, false).problem, std::vector<Scenario>(50)};
+  const std::vector<double> start(batch.problem.objective.size(), 1.0);
+  batch.scenarios.back().primal_start = start;
+  const std::vector<Solution> solutions = batch.solve(Way::cpu, {.time_limit = 0});
+  REQUIRE(solutions.size() == 50);
+  for (const Solution& solution : solutions) {
+    CHECK(solution.status == Status::time_limit);
+    CHECK(std::isnan(solution.primal_residual));
+    CHECK(std::ssize(solution.dual) == batch.problem.rows.size());
+  }
+  CHECK((solutions.back().primal == start));
+}
+
 TEST_EACH_WAY(progress, "the calling thread hears of progress and can stop the batch") {
   const Batch batch = small_batch(5);
   std::vector<std::int64_t> heard;

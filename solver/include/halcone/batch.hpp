@@ -31,13 +31,13 @@ struct Scenario {
 ///
 /// For a batch:
 /// - The tolerances, `norm` and `iteration_limit` hold for each scenario. `time_limit` is for the whole call;
-///   a scenario that it ends before its turn is answered with its start.
+///   a scenario that it ends before its turn is answered with its start. If measuring all such starts would
+///   take long, they have no figures and no reduced costs.
 /// - `on_progress` is called often, on the calling thread, with the seconds so far and the iterations of all
 ///   the scenarios together; its figures are `no_value`. Returning false ends every unfinished scenario as
 ///   `interrupted`. `on_message` is also called on that thread.
 /// - `threads` solve the scenarios on the CPU, and verify them on either device. `gpu` and `stream` are as
-/// for
-///   a Solver, but a null stream is cudaStreamPerThread.
+///   for a Solver, but a null stream is cudaStreamPerThread.
 /// - `presolve` and checkpoints do not apply, and scenarios that share the GPU are not polished.
 /// - Every solution's `seconds.total` is the whole call's, and its other times are zero.
 ///

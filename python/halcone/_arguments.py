@@ -104,6 +104,8 @@ def _sound_copy(name: str, matrix: Any) -> Any:
             parts = (matrix.data.astype(np.float64), matrix.indices.copy(), matrix.indptr.copy())
             copy = type(matrix)(parts, shape=matrix.shape)
             copy.check_format(full_check=True)
+            if (copy.indptr[1:] < copy.indptr[:-1]).any():  # which SciPy checks only if there are entries
+                raise ValueError("indptr must be a non-decreasing sequence")
             return copy
         entries = matrix.tocoo()
         return sp.coo_array((entries.data.astype(np.float64), entries.coords), shape=matrix.shape)
@@ -129,7 +131,10 @@ def as_doubles(name: str, value: Any, *, copy: bool = False) -> Vector:
         raise InvalidInput(f"{name} has masked entries")
     try:
         array = np.asarray(value)
-        if array.dtype == object and any(isinstance(item, (complex, str, bytes)) for item in array.flat):
+        if array.ndim > 1 and isinstance(value, (list, tuple)) and any(map(np.ma.is_masked, value)):
+            raise InvalidInput(f"{name} has masked entries")
+        not_real = (complex, np.complexfloating, str, bytes)
+        if array.dtype == object and any(isinstance(item, not_real) for item in array.flat):
             raise TypeError("some of it is text or complex")
         _require_real(name, array.dtype)
         return array.astype(np.float64, order="C", copy=copy)

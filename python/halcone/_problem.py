@@ -229,7 +229,7 @@ def _as_cone(name: str, cone: Cone, length: int) -> Cone:
     if start + size > length:
         raise InvalidInput(f"{name} ends at {start + size}, but there are only {length} entries")
     if cone.kind not in ("power", "dual_power"):
-        if cone.weights is not None and (not isinstance(cone.weights, tuple) or cone.weights):
+        if cone.weights is not None and (not isinstance(cone.weights, (tuple, list)) or cone.weights):
             raise InvalidInput(f"{name} has weights, which only a power cone or its dual takes")
         return Cone(cone.kind, start, size)
     weights = tuple(as_vector(f"{name}.weights", cone.weights).tolist())
@@ -239,7 +239,8 @@ def _as_cone(name: str, cone: Cone, length: int) -> Cone:
 
 
 def _as_names(name: str, given: Iterable[str], size: int) -> tuple[str, ...]:
-    names = tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else None
+    in_order = isinstance(given, Iterable) and not isinstance(given, (str, set, frozenset))
+    names = tuple(given) if in_order else None
     if names is None or len(names) not in (0, size) or not all(isinstance(text, str) for text in names):
         raise InvalidInput(f"{name} must be a list of {size} strings")
     return names

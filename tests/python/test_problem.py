@@ -24,6 +24,12 @@ def wide_indices():
     return matrix
 
 
+def empty_with_bad_starts():
+    matrix = sp.csr_array((3, 2))
+    matrix.indptr[1] = 3_000_000
+    return matrix
+
+
 def with_index(value, format="csr"):
     matrix = wide_indices().asformat(format)
     (matrix.col if format == "coo" else matrix.indices)[0] = value
@@ -149,6 +155,10 @@ def test_every_cone_on_either_side(cone, point, projection, device):
         ({"constraints": with_index(2**32)}, "constraints is not a valid sparse matrix"),
         ({"constraints": with_index(-1, "csc")}, "constraints is not a valid sparse matrix"),
         ({"constraints": with_index(7, "coo")}, "constraints is not a valid sparse matrix"),
+        ({"constraints": empty_with_bad_starts()}, "constraints is not a valid sparse matrix"),
+        ({"constraints": list(np.ma.masked_equal(DENSE, 2))}, "constraints has masked entries"),
+        ({"objective": np.array([3, np.complex64(5j)], object)}, "objective is not an array of real"),
+        ({"row_names": {"a", "b", "c"}}, "row_names must be a list of 3 strings"),
         ({"row_upper": [4, 12]}, "row_upper must be a vector of 3 entries, but has shape (2,)"),
         ({"row_upper": [4]}, "row_upper must be a vector of 3 entries"),
         ({"row_upper": -np.inf}, "the upper bound of row 0 is -inf"),
@@ -179,6 +189,11 @@ def test_every_cone_on_either_side(cone, point, projection, device):
 def test_bad_arguments_are_named(changes, message):
     with pytest.raises(halcone.InvalidInput, match=re.escape(message)):
         workshop(**changes)
+
+
+def test_an_empty_list_of_weights_is_none():
+    problem = workshop(variable_cones=[Cone("second_order", 0, 2, [])])
+    assert problem.variable_cones == (Cone("second_order", 0, 2),)
 
 
 def test_a_nonconvex_objective_is_refused():

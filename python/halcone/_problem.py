@@ -190,7 +190,12 @@ def as_bounds(name: str, value: ArrayLike | None, current: Vector, cones: Sequen
         return current
     array = as_array(name, value, infinite=True)
     if array.ndim == 0:
-        return np.where(_in_cones(cones, current.size), current, array)
+        inside = _in_cones(cones, current.size)
+        if np.isfinite(array) and inside.all() and (current != array).any():
+            raise InvalidInput(
+                f"{name} is one number, which bounds only the entries outside the cones, and there are none"
+            )
+        return np.where(inside, current, array)
     return flattened(name, array, current.size)
 
 

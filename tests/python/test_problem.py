@@ -113,6 +113,18 @@ def test_a_number_bounds_only_what_is_outside_the_cones():
     assert [cone.start for cone in problem.variable_cones] == [0, 3]
 
 
+def test_a_number_that_would_bound_nothing_is_refused():
+    cones = [Cone("second_order", 0, 2)]
+    problem = workshop(variable_cones=cones, variable_lower=0)  # which is the apex
+    for refused in (
+        lambda: workshop(variable_cones=cones, variable_upper=1),
+        lambda: halcone.Solver(problem).update_variable_bounds(lower=1),
+        lambda: halcone.solve_batch(problem, objective=[[1, 1]], variable_upper=1),
+    ):
+        with pytest.raises(halcone.InvalidInput, match="outside the cones, and there are none"):
+            refused()
+
+
 @pytest.mark.parametrize(
     ("cone", "point", "projection"),
     [

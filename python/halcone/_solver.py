@@ -1,7 +1,7 @@
 import threading
 from collections import Counter
 from collections.abc import Callable
-from typing import Unpack
+from typing import NoReturn, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -27,6 +27,10 @@ class Solver:
         self._options = options
         self._lock = threading.RLock()
         _warn_of_integers(problem)
+
+    def __reduce__(self) -> NoReturn:
+        """A shallow copy would share the library's solver, and answer for a problem other than its own."""
+        raise TypeError("a Solver cannot be copied or pickled, but its problem and solutions can")
 
     @property
     def problem(self) -> Problem:

@@ -1,3 +1,4 @@
+import copy
 import dataclasses
 import gc
 import pickle
@@ -113,6 +114,12 @@ def test_a_number_leaves_a_cones_apex_alone():
     solver.update_row_bounds(2, 2)
     assert solver.problem.row_lower.tolist() == [2, -2, 0, 0]
     assert_allclose(solver.solve().primal, [0, -2], atol=1e-6)
+
+
+@pytest.mark.parametrize("clone", [copy.copy, copy.deepcopy, pickle.dumps])
+def test_a_solver_is_not_copied(clone):
+    with pytest.raises(TypeError, match="cannot be copied or pickled"):
+        clone(halcone.Solver(workshop()))
 
 
 def test_a_refused_update_changes_nothing():

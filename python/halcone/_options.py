@@ -75,6 +75,8 @@ def native_options(options: Mapping[str, Any]) -> _native.Options:
             raise TypeError(f"Halcone has no option {name!r}. {hint}Its options are {', '.join(known)}")
         if value is not None and name in _NATIVE:
             setattr(native, name, _NATIVE[name](name, value))
+        elif value is not None and name == "verbose":
+            _as_flag(name, value)
         elif value is not None and name == "on_progress" and not callable(value):
             raise InvalidInput(f"on_progress must be a function, not {value!r}")
     return native

@@ -99,7 +99,9 @@ class Halcone(ConicSolver):  # type: ignore[misc]
         solver_cache: dict[str, Any] | None = None,
     ) -> Solution:
         # Every option is named, so that none lingers from an earlier solve.
-        options: Any = dict.fromkeys(Options.__annotations__) | (solver_opts or {}) | {"verbose": verbose}
+        options: Any = (
+            dict.fromkeys(Options.__annotations__) | (solver_opts or {}) | {"verbose": bool(verbose)}
+        )
         options.pop("use_quad_obj", None)  # CVXPY's own
         if options["tolerance"] is None:
             options["tolerance"] = _DEFAULT_TOLERANCE

@@ -160,6 +160,7 @@ def test_set_options_keeps_the_others_and_none_resets_one():
         ({"threads": 1.5}, halcone.InvalidInput, "threads must be a whole number"),
         ({"device": "gpu"}, halcone.InvalidInput, "device must be one of 'auto', 'cpu', 'cuda'"),
         ({"presolve": "no"}, halcone.InvalidInput, "presolve must be True or False"),
+        ({"verbose": "no"}, halcone.InvalidInput, "verbose must be True or False"),
         ({"on_progress": 3}, halcone.InvalidInput, "on_progress must be a function"),
         ({"device": "cuda", "gpu": 99}, halcone.DeviceError, "GPU"),
     ],

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import scipy.sparse as sp
 
 try:
     from cvxpy import constraints, settings
@@ -26,6 +27,7 @@ from ._solver import Solver
 __all__ = ["Halcone"]
 
 _DEFAULT_TOLERANCE = 1e-6
+_ROUNDING = 1e-10  # as in CVXPY's own test of a semidefinite matrix
 
 _STATUSES = {
     Status.OPTIMAL: settings.OPTIMAL,
@@ -205,9 +207,26 @@ def _as_problem(data: dict[str, Any]) -> Problem:
         # Before 1.8, only the program has the bounds.
         variable_lower=data.get(settings.LOWER_BOUNDS, program.lower_bounds),
         variable_upper=data.get(settings.UPPER_BOUNDS, program.upper_bounds),
-        # CVXPY lets through a matrix that is only nearly symmetric.
-        quadratic=None if quadratic is None else (quadratic + quadratic.T) / 2,
+        quadratic=None if quadratic is None else _without_rounding(quadratic),
     )
+
+
+def _without_rounding(quadratic: Any) -> Any:
+    """CVXPY lets through a matrix that is symmetric and semidefinite only up to rounding.
+
+    A variance that should be zero may come out as −1e-18. The library judges each variable on its own scale, and
+    would refuse that, so a row and column are cleared if they are that small and also rule out convexity.
+    """
+    matrix = sp.coo_array((quadratic + quadratic.T) / 2)
+    rows, columns = matrix.coords
+    diagonal, sizes = matrix.diagonal(), np.abs(matrix.data)
+    roots = np.sqrt(np.maximum(diagonal, 0))
+    cleared = np.zeros(diagonal.size, bool)
+    cleared[rows[sizes > 1.0001 * roots[rows] * roots[columns]]] = True  # past what the library forgives
+    cleared[rows[sizes > _ROUNDING * diagonal.max(initial=0)]] = False
+    matrix.data[cleared[rows] | cleared[columns]] = 0
+    matrix.eliminate_zeros()
+    return matrix
 
 
 def _cones(dims: Any) -> list[Cone]:

@@ -165,6 +165,28 @@ def test_other_kinds_of_model():
     assert quantum.solve(Halcone()) == pytest.approx(-1, rel=1e-4)
 
 
+@pytest.mark.parametrize(
+    "riskless", [[[-1e-18, 0], [0, 0]], [[0, 1e-18], [1e-18, 0]], [[1e-18, 3e-18], [3e-18, 1e-18]]]
+)
+def test_a_covariance_may_be_indefinite_by_rounding(riskless):
+    covariance = np.full((3, 3), 1e-19)
+    covariance[0, 0], covariance[1:, 1:] = 1, riskless
+    x = cp.Variable(3, nonneg=True)
+    risk = cp.quad_form(x, covariance)
+    problem = cp.Problem(cp.Maximize(np.array([1, 0.5, 0]) @ x - risk), [cp.sum(x) == 1])
+    problem.solve(solver=Halcone())
+    assert_allclose(x.value, [0.25, 0.75, 0], atol=1e-4)
+
+
+def test_small_curvature_is_kept_and_real_concavity_refused():
+    x = cp.Variable(2)
+    slight = cp.Problem(cp.Minimize(cp.quad_form(x, np.diag([1e8, 1e-4])) - 2e-2 * x[1]))
+    assert slight.solve(solver=Halcone()) == pytest.approx(-1, rel=1e-4)
+    saddle = cp.Problem(cp.Minimize(cp.quad_form(x, cp.psd_wrap(np.diag([1, -1e-6])))))
+    with pytest.raises(halcone.InvalidInput, match="not convex"):
+        saddle.solve(solver=Halcone())
+
+
 def test_a_solved_problem_pickles():
     problem, _ = regression()
     value = problem.solve(solver=Halcone())

@@ -197,18 +197,40 @@ def _as_problem(data: dict[str, Any]) -> Problem:
     upper = np.full(lower.size, np.inf)
     upper[: dims.zero] = lower[: dims.zero]
     quadratic = data.get(settings.P)
-    program = data[settings.PARAM_PROB]
+    variable_lower, variable_upper = _variable_bounds(data)
     return Problem(
         data[settings.C],
         -data[settings.A],
         row_lower=lower,
         row_upper=upper,
         row_cones=_cones(dims),
-        # Before 1.8, only the program has the bounds.
-        variable_lower=data.get(settings.LOWER_BOUNDS, program.lower_bounds),
-        variable_upper=data.get(settings.UPPER_BOUNDS, program.upper_bounds),
+        variable_lower=variable_lower,
+        variable_upper=variable_upper,
         quadratic=None if quadratic is None else _without_rounding(quadratic),
     )
+
+
+def _variable_bounds(data: dict[str, Any]) -> tuple[Any, Any]:
+    program = data[settings.PARAM_PROB]
+    # Before 1.8, only the program has the bounds.
+    lower = data.get(settings.LOWER_BOUNDS, program.lower_bounds)
+    upper = data.get(settings.UPPER_BOUNDS, program.upper_bounds)
+    if getattr(program, "lb_tensor", None) is None:
+        return lower, upper
+
+    # Once any bound has a parameter, CVXPY 1.9 puts a variable's sign in place of its bound on that side.
+    lower, upper = lower.copy(), upper.copy()
+    for variable in program.variables:
+        if variable.bounds is None or not (variable.is_nonneg() or variable.is_nonpos()):
+            continue
+        start = program.var_id_to_col[variable.id]
+        for side, tighter, bound in zip(
+            (lower, upper), (np.maximum, np.minimum), variable.bounds, strict=True
+        ):
+            stated = np.broadcast_to(getattr(bound, "value", bound), variable.shape).ravel(order="F")
+            entries = side[start : start + variable.size]
+            tighter(entries, stated, out=entries)
+    return lower, upper
 
 
 def _without_rounding(quadratic: Any) -> Any:

@@ -118,6 +118,20 @@ def test_bounds_may_be_parameters_or_infinite():
     assert problem.solve(solver=Halcone()) == pytest.approx(5)
 
 
+@pytest.mark.skipif(not hasattr(cp.constraints, "SvecPSD"), reason="bounds can be parameters from CVXPY 1.9")
+def test_a_sign_does_not_replace_a_bound():
+    least = cp.Parameter((2, 2))
+    x = cp.Variable((2, 2), nonneg=True, bounds=[least, 9])
+    y = cp.Variable(2, nonpos=True, bounds=[None, -3])
+    problem = cp.Problem(cp.Minimize(cp.sum(x) - cp.sum(y)))
+    for least.value in (np.array([[1, 2], [-3, 4]]), np.array([[-1, 0], [5, 1]])):
+        problem.solve(solver=Halcone())
+        assert_allclose(x.value, np.maximum(least.value, 0), atol=1e-6)
+        assert_allclose(y.value, -3, atol=1e-6)
+    least.value = np.full((2, 2), 10)
+    assert problem.solve(solver=Halcone()) == np.inf
+
+
 @pytest.mark.filterwarnings("ignore:Solution may be inaccurate")
 @pytest.mark.parametrize(
     "limit", [{"iteration_limit": 5}, {"time_limit": 0}, {"on_progress": lambda _: False}]

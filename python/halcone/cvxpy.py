@@ -1,10 +1,12 @@
 """Halcone as a solver for CVXPY: `problem.solve(solver=halcone.cvxpy.Halcone(), tolerance=1e-6)`."""
 
+import copy
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import scipy.sparse as sp
+from numpy.typing import NDArray
 
 try:
     from cvxpy import constraints, settings
@@ -43,7 +45,9 @@ _STATUSES = {
 class Halcone(ConicSolver):  # type: ignore[misc]
     """Give an instance to `Problem.solve`, along with any of `halcone.Options` as keywords."""
 
-    BOUNDED_VARIABLES = True
+    # CVXPY 1.9 gives wrong bounds to a solver that asks for them, such as t = 0 for t ≥ |2·(Ax)|. So they come
+    # as rows, and `apply` makes them bounds again.
+    BOUNDED_VARIABLES = False
     EXP_CONE_ORDER = (2, 1, 0)
     SUPPORTED_CONSTRAINTS = [  # noqa: RUF012
         *ConicSolver.SUPPORTED_CONSTRAINTS,
@@ -88,6 +92,7 @@ class Halcone(ConicSolver):  # type: ignore[misc]
 
     def apply(self, problem: Any) -> tuple[dict[str, Any], Any]:
         data, inverse_data = super().apply(problem)
+        inverse_data[_BoundRows] = _BoundRows.take_from(data)
         # What reads the data of a quadratic program, as CVXPY's tests do, counts its rows by these keys.
         data["n_eq"], data["n_ineq"] = data[self.DIMS].zero, data[self.DIMS].nonneg
         return data, inverse_data
@@ -128,21 +133,68 @@ class Halcone(ConicSolver):  # type: ignore[misc]
         if status not in settings.SOLUTION_PRESENT:
             failure = failure_solution(status, stats)
             if solution.status == Status.PRIMAL_INFEASIBLE:
-                failure.dual_vars = self._duals(solution.dual, inverse_data)
+                failure.dual_vars = self._duals(solution, inverse_data)
             return failure
         value = solution.primal_objective + inverse_data[settings.OFFSET]
         primal = {inverse_data[self.VAR_ID]: solution.primal.copy()}
-        return CvxpySolution(status, value, primal, self._duals(solution.dual, inverse_data), stats)
+        return CvxpySolution(status, value, primal, self._duals(solution, inverse_data), stats)
 
-    def _duals(self, dual: Vector, inverse_data: Any) -> Any:
+    def _duals(self, solution: Solution, inverse_data: Any) -> Any:
+        dual = inverse_data[_BoundRows].all_duals(solution)
         dims = inverse_data[self.DIMS]
         start = dims.zero + dims.nonneg + sum(dims.soc) + sum(map(_packed_size, dims.psd))
         exponential = slice(start, start + 3 * dims.exp)
         # CVXPY orders the rows of an exponential cone for us, but wants their duals back in its own order.
-        ordered = dual.copy()
-        ordered[exponential] = dual[exponential].reshape(-1, 3)[:, ::-1].ravel()
+        dual[exponential] = dual[exponential].reshape(-1, 3)[:, ::-1].ravel()
         listed = inverse_data[self.EQ_CONSTR] + inverse_data[self.NEQ_CONSTR]
-        return utilities.get_dual_values(ordered, self._extract_dual, listed)
+        return utilities.get_dual_values(dual, self._extract_dual, listed)
+
+
+@dataclass
+class _BoundRows:
+    """CVXPY's rows a·xⱼ ≤ b, which the solver is given as bounds on the variables."""
+
+    kept: NDArray[np.bool_]
+    """Whether each of CVXPY's rows is still a row."""
+    rows: NDArray[np.intp]
+    """The tightest row for each finite bound, whose j and a follow."""
+    columns: NDArray[np.intp]
+    factors: Vector
+
+    @classmethod
+    def take_from(cls, data: dict[str, Any]) -> Self:
+        dims = copy.copy(data[ConicSolver.DIMS])
+        matrix = sp.csr_array(data[settings.A], copy=True)
+        matrix.eliminate_zeros()
+        rows = dims.zero + np.flatnonzero(np.diff(matrix.indptr)[dims.zero : dims.zero + dims.nonneg] == 1)
+        columns, factors = matrix.indices[matrix.indptr[rows]], matrix.data[matrix.indptr[rows]]
+        with np.errstate(over="ignore", invalid="ignore"):
+            limits = data[settings.B][rows] / np.abs(factors)
+
+        # These bound −x and x from above.
+        sides = (factors > 0).astype(np.intp)
+        tightest = np.full((2, matrix.shape[1]), np.inf)
+        np.fmin.at(tightest, (sides, columns), limits)
+        # Rows whose bounds cross stay, so that they get a certificate, or are forgiven their rounding.
+        crossed = -tightest[0] > tightest[1]
+        tightest[:, crossed] = np.inf
+        taken = ~crossed[columns] & ~np.isnan(limits)
+        binding = np.flatnonzero(taken & np.isfinite(limits) & (limits == tightest[sides, columns]))
+        binding = binding[np.unique((2 * columns.astype(np.intp) + sides)[binding], return_index=True)[1]]
+
+        kept = np.ones(matrix.shape[0], bool)
+        kept[rows[taken]] = False
+        dims.nonneg -= int(taken.sum())
+        data[ConicSolver.DIMS] = dims
+        data[settings.A], data[settings.B] = matrix[kept].tocsc(), data[settings.B][kept]
+        data[settings.LOWER_BOUNDS], data[settings.UPPER_BOUNDS] = 0 - tightest[0], tightest[1]
+        return cls(kept, rows[binding], columns[binding], factors[binding])
+
+    def all_duals(self, solution: Solution) -> Vector:
+        dual = np.zeros(self.kept.size)
+        dual[self.kept] = solution.dual
+        dual[self.rows] = np.maximum(-solution.reduced_costs[self.columns] / self.factors, 0)
+        return dual
 
 
 @dataclass
@@ -197,40 +249,16 @@ def _as_problem(data: dict[str, Any]) -> Problem:
     upper = np.full(lower.size, np.inf)
     upper[: dims.zero] = lower[: dims.zero]
     quadratic = data.get(settings.P)
-    variable_lower, variable_upper = _variable_bounds(data)
     return Problem(
         data[settings.C],
         -data[settings.A],
         row_lower=lower,
         row_upper=upper,
         row_cones=_cones(dims),
-        variable_lower=variable_lower,
-        variable_upper=variable_upper,
+        variable_lower=data[settings.LOWER_BOUNDS],
+        variable_upper=data[settings.UPPER_BOUNDS],
         quadratic=None if quadratic is None else _without_rounding(quadratic),
     )
-
-
-def _variable_bounds(data: dict[str, Any]) -> tuple[Any, Any]:
-    program = data[settings.PARAM_PROB]
-    # Before 1.8, only the program has the bounds.
-    lower = data.get(settings.LOWER_BOUNDS, program.lower_bounds)
-    upper = data.get(settings.UPPER_BOUNDS, program.upper_bounds)
-    if getattr(program, "lb_tensor", None) is None:
-        return lower, upper
-
-    # Once any bound has a parameter, CVXPY 1.9 puts a variable's sign in place of its bound on that side.
-    lower, upper = lower.copy(), upper.copy()
-    for variable in program.variables:
-        if variable.bounds is None or not (variable.is_nonneg() or variable.is_nonpos()):
-            continue
-        start = program.var_id_to_col[variable.id]
-        for side, tighter, bound in zip(
-            (lower, upper), (np.maximum, np.minimum), variable.bounds, strict=True
-        ):
-            stated = np.broadcast_to(getattr(bound, "value", bound), variable.shape).ravel(order="F")
-            entries = side[start : start + variable.size]
-            tighter(entries, stated, out=entries)
-    return lower, upper
 
 
 def _without_rounding(quadratic: Any) -> Any:

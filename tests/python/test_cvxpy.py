@@ -132,6 +132,42 @@ def test_a_sign_does_not_replace_a_bound():
     assert problem.solve(solver=Halcone()) == np.inf
 
 
+@pytest.mark.parametrize("attributes", [{}, {"nonneg": True}, {"bounds": [1, None]}])
+def test_a_scaled_product_is_not_taken_for_zero(attributes):
+    x = cp.Variable(2, **attributes)
+    errors = 0.5 * (np.array([[1, -1], [1, 1], [0, 1]]) @ x - [2, 4, 3])
+    problem = cp.Problem(cp.Minimize(cp.sum(cp.abs(errors))))
+    assert problem.solve(solver=Halcone()) == pytest.approx(1, rel=1e-4)
+
+
+@pytest.mark.skipif(
+    not hasattr(cp.constraints, "SvecPSD"), reason="attributes can be combined from CVXPY 1.9"
+)
+def test_a_symmetric_variable_may_have_an_array_of_bounds():
+    x = cp.Variable((2, 2), symmetric=True, bounds=[np.array([[1, 2], [3, 4]]), None])
+    assert cp.Problem(cp.Minimize(cp.sum(x))).solve(solver=Halcone()) == pytest.approx(11)
+
+
+def test_rows_that_became_bounds_have_their_duals_and_certificates():
+    x, most = cp.Variable(2), cp.Parameter()
+    rows = [2 * x[0] <= 6, x[0] <= 5, 2 * x[0] <= 6, -4 * x[1] <= -4, x[1] <= most, cp.sum(x) <= most + 3]
+    problem = cp.Problem(cp.Maximize(x[0] - x[1]), rows)
+    most.value = 2
+    assert problem.solve(solver=Halcone()) == pytest.approx(2)
+    assert problem.solver_stats.extra_stats.dual.size == 1
+    assert_allclose([row.dual_value for row in rows], [0.5, 0, 0, 0.25, 0, 0], atol=1e-5)
+    most.value = 0  # which crosses x[1] >= 1
+    assert problem.solve(solver=Halcone()) == -np.inf
+    ray = np.array([row.dual_value for row in rows])
+    assert ray.min() >= 0 and ray @ [6, 5, 6, -4, 0, 3] < 0
+    assert_allclose(np.array([[2, 1, 2, 0, 0, 1], [0, 0, 0, -4, 1, 1]]) @ ray, 0, atol=1e-6 * ray.max())
+
+    rows = [2 * x >= 2, cp.sum(x) <= 1]
+    assert cp.Problem(cp.Minimize(0), rows).solve(solver=Halcone()) == np.inf
+    assert rows[1].dual_value > 0
+    assert_allclose(2 * rows[0].dual_value, rows[1].dual_value)
+
+
 @pytest.mark.filterwarnings("ignore:Solution may be inaccurate")
 @pytest.mark.parametrize(
     "limit", [{"iteration_limit": 5}, {"time_limit": 0}, {"on_progress": lambda _: False}]

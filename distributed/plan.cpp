@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <queue>
+#include <span>
 #include <tuple>
 
 #include "solver/backend/lanczos.hpp"
@@ -14,7 +15,7 @@ namespace {
 /// that `salt` scrambles, so that rows and columns are dealt independently and a band is spread over every
 /// block.
 template <class Weight>
-std::vector<std::vector<Chunk*>> deal(std::vector<Chunk*> chunks, int hands, Weight weight,
+std::vector<std::vector<Chunk*>> deal(std::span<Chunk*> chunks, int hands, Weight weight,
                                       std::uint64_t salt) {
   std::ranges::sort(chunks, std::greater<>(), [&](const Chunk* chunk) {
     return std::tuple(std::bit_width(static_cast<std::uint64_t>(std::invoke(weight, chunk))),
@@ -46,7 +47,7 @@ Loads assign(std::vector<Chunk>& chunks, GridShape shape, Along along) {
   all.reserve(chunks.size());
   for (Chunk& chunk : chunks) all.push_back(&chunk);
   const auto salt = static_cast<std::uint64_t>(along);
-  const auto lines = deal(all, shape.lines(along), &Chunk::work, salt);
+  auto lines = deal(all, shape.lines(along), &Chunk::work, salt);
   for (int line = 0; line < shape.lines(along); ++line) {
     const auto members = deal(lines[line], shape.members(along), &Chunk::own_work, salt + 2);
     for (int member = 0; member < shape.members(along); ++member) {

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "distributed/shard.hpp"
 #include "instances/generate.hpp"
 #include "tests/distributed/library/support.hpp"
@@ -55,15 +57,17 @@ TEST_CASE("The grid leaves the longer vector where it is") {
   for (std::int32_t i = 0; i < 5000; ++i) tall.insert(tall.end(), {{i, i % 50, 1}, {i, i % 47, 1}});
   CHECK(shard_of(boxed(5000, 50, tall))->shape.rows == ranks);
   const distributed::GridShape square = shard_of(banded(5000))->shape;
-  CHECK(std::min(square.rows, square.columns) == (ranks == 4 ? 2 : 1));
+  int short_side = static_cast<int>(std::sqrt(ranks));
+  while (ranks % short_side != 0) --short_side;
+  CHECK(std::min(square.rows, square.columns) == short_side);
 }
 
 TEST_CASE("Only a second-order cone larger than a rank's share is cut") {
   for (const ConeKind kind : {ConeKind::second_order, ConeKind::rotated_second_order}) {
     Problem problem = banded(4000);
     problem.rows = {};
-    problem.rows.add_cone(ConeKind::second_order, 900);
-    problem.rows.add_cone(kind, 3100);
+    problem.rows.add_cone(ConeKind::second_order, 500);
+    problem.rows.add_cone(kind, 3500);
     const auto shard = shard_of(problem);
     const std::vector<distributed::Piece> pieces = shard->rows.pieces();
     const bool cut = kind == ConeKind::second_order && world().count() > 1;

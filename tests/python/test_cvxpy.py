@@ -148,6 +148,7 @@ def test_a_symmetric_variable_may_have_an_array_of_bounds():
     assert cp.Problem(cp.Minimize(cp.sum(x))).solve(solver=Halcone()) == pytest.approx(11)
 
 
+@pytest.mark.skipif(not hasattr(cp.constraints, "SvecPSD"), reason="certificates are kept from CVXPY 1.9")
 def test_rows_that_became_bounds_have_their_duals_and_certificates():
     x, most = cp.Variable(2), cp.Parameter()
     rows = [2 * x[0] <= 6, x[0] <= 5, 2 * x[0] <= 6, -4 * x[1] <= -4, x[1] <= most, cp.sum(x) <= most + 3]

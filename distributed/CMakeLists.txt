@@ -1,6 +1,6 @@
 halcone_add_library(halcone_distributed)
 add_library(halcone::distributed ALIAS halcone_distributed)
-target_link_libraries(halcone_distributed PUBLIC halcone_io MPI::MPI_CXX PRIVATE fmt::fmt OpenMP::OpenMP_CXX)
+target_link_libraries(halcone_distributed PUBLIC halcone_io MPI::MPI_CXX PRIVATE fmt::fmt OpenMP::OpenMP_CXX Threads::Threads)
 if(HALCONE_CUDA)
   # Only the header: the library is loaded when GPUs first need it.
   find_path(HALCONE_NCCL_INCLUDE_DIR nccl.h HINTS ${CUDAToolkit_INCLUDE_DIRS})

@@ -106,6 +106,8 @@ class Solver::Impl {
   void resume(Checkpoint checkpoint) {
     if (checkpoint.fingerprint != fingerprint(problem_))
       throw InvalidInput("the checkpoint belongs to another problem");
+    require_size("the checkpoint's primal vector", checkpoint.primal.size(), problem_.variables.size());
+    require_size("the checkpoint's dual vector", checkpoint.dual.size(), problem_.rows.size());
     warm_start(checkpoint.primal, checkpoint.dual);
     checkpoint_ = std::move(checkpoint);
   }

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <map>
+#include <thread>
 
 #include "distributed/cuda/transports.hpp"
 #include "kernels/cuda/libraries.hpp"
@@ -36,9 +37,12 @@ class NcclTransport final : public Transport {
         shape_(shard.shape),
         stream_(stream),
         most_unsettled_(exchanges_between_polls(shard)) {
-    world_.on_failure = [this] { communicators_.clear(); };
+    world_.on_failure = [this] { disconnect(); };
   }
-  ~NcclTransport() override { world_.on_failure = nullptr; }
+  ~NcclTransport() override {
+    world_.on_failure = nullptr;
+    disconnect();
+  }
 
   // NCCL's own gather and scatter need equal parts, so each part has a call of its own, in one group.
   void gather(const Line& line, const double* own, double* whole) override {
@@ -67,6 +71,15 @@ class NcclTransport final : public Transport {
   struct Abort {
     void operator()(ncclComm_t communicator) const { NCCL(ncclCommAbort)(communicator); }
   };
+
+  /// All at once, since one abort can wait for a kernel that another communicator has left stuck.
+  void disconnect() noexcept {
+    std::vector<std::jthread> aborts;
+    aborts.reserve(communicators_.size());
+    for (auto& entry : communicators_) aborts.emplace_back([&entry] { entry.second.reset(); });
+    aborts.clear();
+    communicators_.clear();
+  }
 
   /// Connects on first use, since that takes time and device memory.
   ncclComm_t communicator_of(const Line& line) {

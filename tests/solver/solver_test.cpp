@@ -97,6 +97,9 @@ void resumes_exactly(Device device) {
   Problem other = problem;
   other.objective[0] += 1e-9;
   CHECK_THROWS_WITH(Solver(other, options).resume(checkpoints[0]), ContainsSubstring("another problem"));
+  checkpoints[0].primal.clear();
+  CHECK_THROWS_WITH(Solver(problem, options).resume(checkpoints[0]),
+                    ContainsSubstring("primal vector has 0 entries"));
 }
 
 void polishes(Device device) {

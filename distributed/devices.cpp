@@ -41,9 +41,12 @@ Devices choose_devices(const World& world, Options options) {
         gpu.usable() ? ", as some ranks have no GPU" : ", as a GPU is not to be had: " + gpu.description;
     return cpus;
   }
-  if (!ranks_share_a_gpu(world, gpu.ordinal))
-    return {gpu.ordinal, GpuLink::nccl, cpus.threads,
-            gpu.description + ", one for each rank, linked by NCCL"};
+  if (!ranks_share_a_gpu(world, gpu.ordinal)) {
+    // NCCL does not support the instances into which MIG splits a GPU. The driver puts MIG in their names.
+    const bool whole_gpus = world.all(gpu.description.find(" MIG ") == std::string::npos);
+    return {gpu.ordinal, whole_gpus ? GpuLink::nccl : GpuLink::mpi, cpus.threads,
+            gpu.description + ", one for each rank, linked by " + (whole_gpus ? "NCCL" : "MPI")};
+  }
   if (options.device == Device::cuda)
     return {gpu.ordinal, GpuLink::mpi, cpus.threads,
             gpu.description + ", shared by ranks and so linked by MPI"};

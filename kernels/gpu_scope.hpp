@@ -20,7 +20,7 @@ class GpuScope {
   ~GpuScope();
 
  private:
-  int former_ = -1;
+  int entered_ = -1;  ///< −1 if the GPU was current already
 };
 
 }  // namespace halcone::kernels

@@ -1,6 +1,7 @@
 // How small semidefinite blocks are assigned to a GPU's threads; cuda/jacobi.cuh projects them.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -23,6 +24,22 @@ constexpr int jacobi_tiles(int order) { return ((order + 1) / 2) * ((order + 1) 
 
 constexpr std::size_t jacobi_shared_bytes(int threads) {
   return threads * (10 * sizeof(double) + sizeof(int));
+}
+
+/// The threads of a group: enough for as many matrices of this order as fit in 128 threads, and for at least
+/// one, rounded up to whole warps.
+constexpr int jacobi_threads(int order) {
+  constexpr int least_threads = 128;
+  constexpr int warp = 32;
+  const int used = std::max(least_threads / jacobi_tiles(order), 1) * jacobi_tiles(order);
+  return (used + warp - 1) / warp * warp;
+}
+
+/// The greatest order whose group fits in this much shared memory. Turing GPUs have too little for 64.
+constexpr int greatest_jacobi_order_within(std::size_t shared_bytes) {
+  int order = greatest_jacobi_order;
+  while (order > 1 && jacobi_shared_bytes(jacobi_threads(order)) > shared_bytes) --order;
+  return order;
 }
 
 inline std::vector<JacobiGroup> form_jacobi_groups(std::span<const SemidefiniteBlock> blocks, int threads) {

@@ -3,15 +3,18 @@
 #include <halcone/kernels/projection.hpp>
 
 #include "kernels/gpu_scope.hpp"
+#include "kernels/gpu_survey.hpp"
 
 namespace halcone::kernels {
 
 CudaProbe probe_cuda() { return {false, "this build of Halcone has no CUDA support"}; }
 
+GpuSurvey survey_gpus() { return {.obstacle = probe_cuda().description}; }
+
 int count_gpus() noexcept { return 0; }
 int current_gpu() noexcept { return -1; }
 GpuScope::GpuScope(int /*ordinal*/) {}
-GpuScope::~GpuScope() { static_cast<void>(former_); }
+GpuScope::~GpuScope() { static_cast<void>(entered_); }
 
 struct CudaProjector::Plan {};
 

@@ -34,6 +34,7 @@ struct SolveArguments {
 ExitCode run_solve(const SolveArguments& arguments);
 ExitCode run_check(const ProblemFile& file, const std::string& solution_path, const Options& options);
 ExitCode run_info(const ProblemFile& file);
+ExitCode run_gpus();
 ExitCode run_convert(const ProblemFile& file, const std::string& output);
 ExitCode run_generate(const std::string& family, std::int64_t size, std::uint64_t seed,
                       const std::string& output);

@@ -121,8 +121,11 @@ ExitCode run(int argc, const char* const* argv) {
   add_number(*generate, "--seed", seed, counts, fmt::format("Chooses the random data (default {})", seed));
   generate->footer(list_families() + "\nExample:\n  halcone generate denoise 500 denoise.cbf --seed 7");
 
+  const CLI::App* gpus = app.add_subcommand("gpus", "List the GPUs, and say why any would not be used");
+
   parse_or_finish(app, argc, argv);
   if (*check) return run_check(file, solution, options);
+  if (*gpus) return run_gpus();
   if (*info) return run_info(file);
   if (*convert) return run_convert(file, output);
   if (*generate) return run_generate(family, size, seed, output);

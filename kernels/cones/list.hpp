@@ -16,11 +16,13 @@
 namespace halcone::kernels {
 
 struct ConeFacts {
+  static constexpr std::int32_t any_size = std::numeric_limits<std::int32_t>::max();
+
   ConeKind kind;
   ConeKind dual;
   const char* name;
   std::int32_t least_size = 1;
-  std::int32_t greatest_size = std::numeric_limits<std::int32_t>::max();
+  std::int32_t greatest_size = any_size;
   bool weighted = false;  ///< It names a list of weights, and has at least an entry for each.
 };
 
@@ -32,8 +34,8 @@ HALCONE_CONTROL void for_each_cone_kind(const Visit& visit) {
   visit(RotatedSecondOrderCone{}, {rotated_second_order, rotated_second_order, "rotated second-order", 2});
   visit(ExponentialCone<false>{}, {exponential, dual_exponential, "exponential", 3, 3});
   visit(ExponentialCone<true>{}, {dual_exponential, exponential, "dual exponential", 3, 3});
-  visit(PowerCone<false>{}, {.kind = power, .dual = dual_power, .name = "power", .weighted = true});
-  visit(PowerCone<true>{}, {.kind = dual_power, .dual = power, .name = "dual power", .weighted = true});
+  visit(PowerCone<false>{}, {power, dual_power, "power", 1, ConeFacts::any_size, true});
+  visit(PowerCone<true>{}, {dual_power, power, "dual power", 1, ConeFacts::any_size, true});
   visit(SemidefiniteCone{}, {semidefinite, semidefinite, "semidefinite"});
 }
 

@@ -152,9 +152,9 @@ class CudaExecutor : public Queue {
   struct Grid {
     int blocks;
     int threads;
+    bool overlaps_previous = false;
     std::size_t shared_bytes = 0;
     bool one_cluster = false;
-    bool overlaps_previous = false;
   };
 
   static int blocks_for(std::int64_t size) {
@@ -222,10 +222,7 @@ class CudaExecutor : public Queue {
 
   ClusterLimits cluster_limits() {
     constexpr int largest_cluster = 16;
-    int device = 0;
-    check(cudaGetDevice(&device), "asking for the device's limits");
-    check(cudaDeviceGetAttribute(&most_shared_bytes_, cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
-          "asking for the device's limits");
+    most_shared_bytes_ = static_cast<int>(most_shared_bytes());
     ClusterLimits limits{1, static_cast<std::size_t>(most_shared_bytes_)};
     if (!has_hopper_launches_) return limits;
     allow_largest_launch(stand_in_kernel);
@@ -246,7 +243,7 @@ class CudaExecutor : public Queue {
                             : resident_kernel<First, Second, false>;
     allow_largest_launch(kernel);
     for (int done = 0; done < count; done += resident_sweeps) {
-      launch(kernel, {plan.blocks, plan.threads, plan.shared_bytes, plan.blocks > 1},
+      launch(kernel, {plan.blocks, plan.threads, false, plan.shared_bytes, plan.blocks > 1},
              ResidentArguments<First>{plan.first.view(), pair.matrix.roles(), first},
              ResidentArguments<Second>{plan.second.view(), pair.transposed.roles(), second},
              first_offset + done, std::min(count - done, int{resident_sweeps}));

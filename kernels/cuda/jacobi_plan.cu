@@ -1,22 +1,11 @@
 #include "kernels/cuda/jacobi_plan.hpp"
 
-#include <algorithm>
 #include <vector>
 
 #include "kernels/cuda/jacobi.cuh"
-#include "kernels/cuda/teams.cuh"
 
 namespace halcone::kernels {
 namespace {
-
-constexpr int least_threads = 128;
-
-/// The block size: enough threads for as many matrices of this order as fit in `least_threads`, and for at
-/// least one, rounded up to whole warps.
-int threads_for(int order) {
-  const int used = std::max(least_threads / jacobi_tiles(order), 1) * jacobi_tiles(order);
-  return (used + warp_lanes - 1) / warp_lanes * warp_lanes;
-}
 
 /// A block of threads takes a group.
 __global__ void __launch_bounds__(jacobi::most_threads)
@@ -28,15 +17,17 @@ __global__ void __launch_bounds__(jacobi::most_threads)
 
 }  // namespace
 
+int JacobiPlan::greatest_order() { return greatest_jacobi_order_within(most_shared_bytes()); }
+
 JacobiPlan::JacobiPlan(std::span<const SemidefiniteBlock> blocks)
-    : threads_(threads_for(blocks.front().order)),
+    : threads_(jacobi_threads(blocks.front().order)),
       blocks_(blocks),
       groups_(form_jacobi_groups(blocks, threads_)),
       eigenvectors_(groups_.size() * threads_ * 4),
       ages_(std::vector<int>(groups_.size())) {
   // The limit belongs to the kernel, not to this plan, so every plan asks for the same one.
   check(cudaFuncSetAttribute(project_groups, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             static_cast<int>(jacobi_shared_bytes(jacobi::most_threads))),
+                             static_cast<int>(jacobi_shared_bytes(jacobi_threads(greatest_order())))),
         "reserving shared memory for semidefinite blocks");
 }
 

@@ -10,7 +10,8 @@ namespace halcone::kernels {
 /// Projects small semidefinite blocks in one launch, each from its eigenvectors of the last call.
 class JacobiPlan {
  public:
-  static constexpr int greatest_order = greatest_jacobi_order;
+  /// On the current GPU.
+  static int greatest_order();
 
   /// `blocks` come by decreasing order and are not empty. The first, largest block decides how many threads
   /// and how much shared memory every group gets.

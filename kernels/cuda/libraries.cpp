@@ -11,12 +11,21 @@ namespace halcone::kernels {
 namespace {
 
 std::string file_of(Library library) {
+  if (library == Library::driver) return "libcuda.so.1";
   if (library == Library::cublas) return fmt::format("libcublas.so.{}", CUBLAS_VER_MAJOR);
   if (library == Library::cusolver) return fmt::format("libcusolver.so.{}", CUSOLVER_VER_MAJOR);
   return library == Library::cusparse ? fmt::format("libcusparse.so.{}", CUSPARSE_VER_MAJOR) : "libnccl.so.2";
 }
 
 }  // namespace
+
+std::vector<std::string> missing_libraries() {
+  std::vector<std::string> missing;
+  for (const Library library : {Library::cublas, Library::cusolver, Library::cusparse}) {
+    if (!dlopen(file_of(library).c_str(), RTLD_LAZY)) missing.push_back(file_of(library));
+  }
+  return missing;
+}
 
 void* find_in_library(Library library, const char* function) {
   const std::string file = file_of(library);

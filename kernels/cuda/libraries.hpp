@@ -5,9 +5,15 @@
 #include <cublas_v2.h>
 #include <cusolver_common.h>
 
+#include <string>
+#include <vector>
+
 namespace halcone::kernels {
 
-enum class Library { cublas, cusolver, cusparse, nccl };
+enum class Library { cublas, cusolver, cusparse, nccl, driver };
+
+/// The files of cuBLAS, cuSOLVER and cuSPARSE that cannot be loaded.
+std::vector<std::string> missing_libraries();
 
 /// Throws DeviceError if the library or the function is missing.
 void* find_in_library(Library library, const char* function);
@@ -28,3 +34,4 @@ void check(cusolverStatus_t status, const char* what);
 #define CUBLAS(name) HALCONE_FIND(cublas, name)
 #define CUSOLVER(name) HALCONE_FIND(cusolver, name)
 #define CUSPARSE(name) HALCONE_FIND(cusparse, name)
+#define DRIVER(name) HALCONE_FIND(driver, name)

@@ -40,11 +40,11 @@ CudaProjector::CudaProjector(std::span<const Cone> cones, const PowerWeights& we
   if (!routes.solo.empty()) plan_->root_search.emplace(routes);
 
   std::span<const SemidefiniteBlock> blocks = routes.semidefinite;
-  if (const auto large = take_above(blocks, JacobiPlan::greatest_order); !large.empty()) {
+  if (const auto large = take_above(blocks, JacobiPlan::greatest_order()); !large.empty()) {
     plan_->large_semidefinite.emplace(large, DenseSemidefinitePlan::best_product_order());
   }
   // Two launches at most, so that one block of middling order does not slow down many small ones.
-  for (const int order : {JacobiPlan::greatest_order / 2, 0}) {
+  for (const int order : {greatest_jacobi_order / 2, 0}) {
     if (const auto small = take_above(blocks, order); !small.empty())
       plan_->small_semidefinite.emplace_back(small);
   }

@@ -1,10 +1,11 @@
 #include "kernels/cuda/runtime.hpp"
 
+#include <cuda.h>
 #include <fmt/format.h>
 
 #include <halcone/error.hpp>
-#include <halcone/kernels/cuda.hpp>
 
+#include "kernels/cuda/libraries.hpp"
 #include "kernels/gpu_scope.hpp"
 
 namespace halcone::kernels {
@@ -29,14 +30,11 @@ void* allocate_on_device(std::size_t bytes) {
   return pointer;
 }
 
-CudaProbe probe_cuda() {
-  int device = 0;
-  cudaDeviceProp properties{};
-  cudaError_t status = cudaGetDevice(&device);
-  if (status == cudaSuccess) status = cudaGetDeviceProperties(&properties, device);
-  if (status == cudaSuccess) return {true, properties.name};
-  cudaGetLastError();
-  return {false, fmt::format("no usable GPU ({})", cudaGetErrorString(status))};
+std::size_t most_shared_bytes() {
+  int bytes = 0;
+  check(cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, current_gpu()),
+        "asking for the device's limits");
+  return bytes;
 }
 
 int count_gpus() noexcept {
@@ -53,16 +51,25 @@ int current_gpu() noexcept {
   return -1;
 }
 
+// cudaSetDevice opens the GPU that it is given, so going back with it would open GPU 0 on a thread that had
+// chosen none. The driver's stack of contexts restores exactly what there was.
 GpuScope::GpuScope(int ordinal) {
   if (ordinal < 0) return;
-  const int current = current_gpu();
-  if (current == ordinal) return;
-  check(cudaSetDevice(ordinal), "choosing a GPU");
-  former_ = current;
+  CUdevice device = 0;
+  if (DRIVER(cuCtxGetDevice)(&device) == CUDA_SUCCESS && device == ordinal) return;
+  check(cudaInitDevice(ordinal, 0, 0), "opening a GPU");
+  CUcontext context = nullptr;
+  if (DRIVER(cuDevicePrimaryCtxRetain)(&context, ordinal) != CUDA_SUCCESS ||
+      DRIVER(cuCtxPushCurrent)(context) != CUDA_SUCCESS) {
+    throw DeviceError(fmt::format("CUDA failed while choosing GPU {}", ordinal));
+  }
+  entered_ = ordinal;
 }
 
 GpuScope::~GpuScope() {
-  if (former_ >= 0) cudaSetDevice(former_);
+  if (entered_ < 0) return;
+  DRIVER(cuCtxPopCurrent)(nullptr);
+  DRIVER(cuDevicePrimaryCtxRelease)(entered_);  // The runtime still holds the context.
 }
 
 }  // namespace halcone::kernels

@@ -19,6 +19,9 @@ inline void check_launch(const char* kernel) { check(cudaGetLastError(), kernel)
 /// Throws DeviceError with the bytes needed and free if the device cannot provide them.
 void* allocate_on_device(std::size_t bytes);
 
+/// The most shared memory that a block may ask for on the current GPU.
+std::size_t most_shared_bytes();
+
 /// An owned array in device memory.
 template <class T>
 class DeviceArray {

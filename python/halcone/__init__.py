@@ -12,6 +12,7 @@ from . import _native
 from ._conflict import Conflict, ConflictMember, find_conflict
 from ._errors import DeviceError, Error, FileError, InvalidInput
 from ._files import read_problem, read_solution, write_basis, write_problem, write_solution
+from ._gpus import Gpu, GpuSurvey, survey_gpus
 from ._linprog import linprog
 from ._options import Options
 from ._problem import Cone, Problem
@@ -26,6 +27,8 @@ __all__ = [
     "DeviceError",
     "Error",
     "FileError",
+    "Gpu",
+    "GpuSurvey",
     "InvalidInput",
     "Options",
     "Problem",
@@ -41,6 +44,7 @@ __all__ = [
     "read_solution",
     "solve",
     "solve_batch",
+    "survey_gpus",
     "verify",
     "write_basis",
     "write_problem",

@@ -18,6 +18,7 @@
 #include "python/native/monitor.hpp"
 #include "python/native/monitored_solver.hpp"
 #include "report/conflict.hpp"
+#include "report/gpus.hpp"
 #include "solver/core/validate.hpp"
 
 namespace halcone::python {
@@ -316,6 +317,20 @@ nb::tuple explain(const Problem& problem, const Solution& solution, const Option
                         to_text(report::describe_conflict(problem, solution.status, conflict)));
 }
 
+nb::tuple survey_gpus() {
+  const kernels::GpuSurvey survey = [] {
+    const WithoutGil released;
+    return kernels::survey_gpus();
+  }();
+  nb::list gpus, libraries;
+  for (const kernels::GpuFacts& gpu : survey.gpus) {
+    gpus.append(nb::make_tuple(gpu.ordinal, to_text(gpu.name), gpu.architecture, gpu.memory_bytes,
+                               to_text(gpu.obstacle)));
+  }
+  for (const std::string& file : survey.missing_libraries) libraries.append(to_text(file));
+  return nb::make_tuple(gpus, to_text(survey.obstacle), libraries, to_text(report::describe_gpus(survey)));
+}
+
 void bind_files(nb::module_& module) {
   module.def("read_problem", [](nb::handle path, FileFormat format, Monitor& monitor) {
     const ReadOptions options{
@@ -363,5 +378,6 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_solving(module);
   bind_files(module);
   module.def("find_conflict", &explain);
+  module.def("survey_gpus", &survey_gpus);
   module.def("version", &halcone::version);
 }

@@ -38,7 +38,9 @@ void solve_on_gpu(Job& job, const Gpu& gpu, bool& begun) {
     begun = true;
     job.say(Severity::note, "Device: " + gpu.description + how);
   };
-  if (job.options.method == Method::interior_point || !thread_groups_can_solve(job.problem) ||
+  const std::unique_ptr<BatchDevice> device = make_cuda_device(job.options.stream);
+  if (job.options.method == Method::interior_point ||
+      !thread_groups_can_solve(job.problem, device->limits()) ||
       few_and_large(job, kernels::multivector_width / 2)) {
     return solve_one_by_one(
         job, Device::cuda, 1, [&](const Problem& problem, int /*threads*/, const kernels::Poll& /*poll*/) {
@@ -48,7 +50,6 @@ void solve_on_gpu(Job& job, const Gpu& gpu, bool& begun) {
         });
   }
   const Path path = best_path(job.problem);
-  const std::unique_ptr<BatchDevice> device = make_cuda_device(job.options.stream);
   BatchScheduler scheduler(job, *device, path);
   begin(path == Path::blocks ? ", a block of threads for each scenario"
                              : ", with sparse-times-dense products");

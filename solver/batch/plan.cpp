@@ -35,6 +35,15 @@ int power_of_two_from(std::int64_t wanted, int least, int most) {
       std::bit_ceil(static_cast<unsigned>(std::clamp<std::int64_t>(wanted, least, most))));
 }
 
+/// The most threads of a block whose semidefinite projections fit in the device's shared memory.
+int most_jacobi_threads(const DeviceLimits& limits) {
+  int threads = kernels::most_block_threads;
+  while (threads > kernels::thread_group_lanes &&
+         kernels::jacobi_shared_bytes(threads) > limits.scratch_bytes)
+    threads /= 2;
+  return threads;
+}
+
 ThreadGroupShape shape_thread_group(const Problem& problem, Path path, const DeviceLimits& limits) {
   // Each thread repeats the scalar work, so fewer threads get through a large batch sooner.
   constexpr int entries_per_thread = 8;
@@ -44,8 +53,9 @@ ThreadGroupShape shape_thread_group(const Problem& problem, Path path, const Dev
                (problem.constraints.nonzeros() + problem.quadratic.nonzeros()) / nonzeros_per_thread);
   const int tiles = kernels::jacobi_tiles(largest_semidefinite_order(problem));
   ThreadGroupShape thread_group;
-  thread_group.threads = power_of_two_from(std::max<std::int64_t>(wanted, tiles), kernels::thread_group_lanes,
-                                           kernels::most_block_threads);
+  thread_group.threads =
+      power_of_two_from(std::max<std::int64_t>(wanted, tiles), kernels::thread_group_lanes,
+                        tiles > 0 ? most_jacobi_threads(limits) : kernels::most_block_threads);
   thread_group.scratch_bytes = tiles > 0 ? kernels::jacobi_shared_bytes(thread_group.threads) : 0;
   if (path == Path::multivectors) {
     // A cluster's barriers are slower than a block's, so each block gets several rounds of work.
@@ -99,10 +109,10 @@ void free_void_rows(const Job& job, Field field, const ValuesOf& values_of, doub
 
 }  // namespace
 
-bool thread_groups_can_solve(const Problem& problem) {
+bool thread_groups_can_solve(const Problem& problem, const DeviceLimits& limits) {
   // A thread group counts in 32 bits, and a workspace has up to 30 doubles for each entry.
   return problem_size(problem) < (1 << 30) && longer_side(problem) < (1 << 25) &&
-         largest_semidefinite_order(problem) <= kernels::greatest_jacobi_order;
+         kernels::jacobi_tiles(largest_semidefinite_order(problem)) <= most_jacobi_threads(limits);
 }
 
 Path best_path(const Problem& problem) {

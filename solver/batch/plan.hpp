@@ -99,7 +99,7 @@ struct Plan {
 };
 
 /// Whether thread groups can hold the problem's indices and project its cones.
-bool thread_groups_can_solve(const Problem& problem);
+bool thread_groups_can_solve(const Problem& problem, const DeviceLimits& limits);
 
 /// Chooses from the problem's structure alone, so that a scenario's answer does not depend on the others.
 Path best_path(const Problem& problem);

@@ -242,13 +242,11 @@ TEST_CASE("the command solves on a GPU", "[gpu]") {
 }
 
 TEST_CASE("running out of memory is exit code 4") {
-#ifdef __SANITIZE_ADDRESS__
-  skip("the sanitizer cannot run under a limit on address space");
-#else
+  if (Shell().run("ulimit -v 3000000; halcone --version").code != 0)
+    return skip("a sanitizer needs more address space");
   const Result result = Shell().run("ulimit -v 3000000; halcone generate transport 9999 big.mps");
   CHECK(result.code == 4);
   CHECK_THAT(result.err, ContainsSubstring("out of memory"));
-#endif
 }
 
 TEST_CASE("an output that cannot or must not be written is refused before the problem is read") {

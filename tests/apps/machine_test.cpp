@@ -57,3 +57,15 @@ TEST_CASE("a solution file says that integers were relaxed") {
   REQUIRE(shell.run("halcone solve half.lp --solution half.sol").code == 0);
   CHECK_THAT(shell.read("half.sol"), ContainsSubstring("\nrelaxed_integers 1\n"));
 }
+
+TEST_CASE("the listing of GPUs agrees with a solve") {
+  Shell shell;
+  const std::string environment = GENERATE("", "CUDA_VISIBLE_DEVICES= ");
+  const Result listing = shell.run(environment + "halcone gpus");
+  const Result solve = shell.run(environment + "halcone solve workshop.mps --device cuda --quiet");
+  REQUIRE(listing.code == 0);
+  CHECK((listing.out.find(": usable") != std::string::npos) == (solve.code == 0));
+  if (!listing.out.starts_with("no GPU")) return;
+  const std::size_t reason = listing.out.find_first_not_of(' ', sizeof "no GPU");
+  CHECK_THAT(solve.err, ContainsSubstring(listing.out.substr(reason, listing.out.size() - reason - 1)));
+}

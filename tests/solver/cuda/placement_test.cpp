@@ -1,3 +1,5 @@
+#include <cuda.h>
+
 #include <atomic>
 #include <chrono>
 #include <future>
@@ -5,6 +7,7 @@
 
 #include <halcone/solver.hpp>
 
+#include "kernels/cuda/libraries.hpp"
 #include "kernels/cuda/runtime.hpp"
 #include "kernels/gpu_scope.hpp"
 #include "tests/solver/planted.hpp"
@@ -70,6 +73,17 @@ TEST_CASE("A solver keeps to its GPU as it passes between threads", "[gpu]") {
   solver.set_options(tighter);
   auto elsewhere = std::async(std::launch::async, [&] { return Solver(std::move(solver)).solve(); });
   CHECK(elsewhere.get().primal_objective == Approx(planted.objective).epsilon(1e-6));
+}
+
+TEST_CASE("A thread that had chosen no GPU has none after a solve", "[gpu]") {
+  SKIP_WITHOUT_GPU();
+  const auto context_after_solve = [] {
+    Solver(tiny_lp(), {.device = Device::cuda, .gpu = kernels::count_gpus() - 1}).solve();
+    CUcontext context = nullptr;
+    DRIVER(cuCtxGetCurrent)(&context);
+    return context;
+  };
+  CHECK(std::async(std::launch::async, context_after_solve).get() == nullptr);
 }
 
 TEST_CASE("A solver changes device and keeps its point", "[gpu]") {

@@ -25,7 +25,9 @@ set_target_properties(${targets} PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BU
 
 if(SKBUILD)
   # Libraries that were found outside the system's folders, as in a Conda environment, are used from there.
-  set_target_properties(halcone-python halcone-cli PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  # NVIDIA's packages put cuBLAS and the rest beside this one.
+  set_target_properties(halcone-python halcone-cli PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON
+    INSTALL_RPATH $ORIGIN/../nvidia/cu${CUDAToolkit_VERSION_MAJOR}/lib)
   install(TARGETS halcone-python LIBRARY DESTINATION halcone COMPONENT python)
   install(TARGETS halcone-cli RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)
 else()

@@ -34,7 +34,7 @@ void SemidefiniteBarrier::centre(ConePair pair, double mu) {
   }
   const double shift = 2 * std::sqrt(squares + mu);
   for (int j = 0; j < order_; ++j) packed_[SemidefiniteCone::position(order_, j, j)] += shift;
-  decompose_definite(packed_.data(), lambda_, root_.view());
+  decompose_definite(packed_.data(), lambda_, root_.view(), algebra_.threads());
   std::vector<double> values(order_);
   for (const auto& [sign, result] : {std::pair{1.0, pair.point}, std::pair{-1.0, pair.dual}}) {
     for (int j = 0; j < order_; ++j) values[j] = smoothed_positive_part(sign * (lambda_[j] - shift), mu);
@@ -52,7 +52,7 @@ bool SemidefiniteBarrier::scale(ConePair pair) {
   unpack(pair.point, work_);
   transform(factor.view(), work_);
   pack(work_, packed_.data());
-  if (!decompose_definite(packed_.data(), lambda_, vectors.view())) return false;
+  if (!decompose_definite(packed_.data(), lambda_, vectors.view(), algebra_.threads())) return false;
   for (int j = 0; j < order_; ++j) {
     lambda_[j] = std::sqrt(lambda_[j]);
     const double weight = 1 / std::sqrt(lambda_[j]);
@@ -111,7 +111,7 @@ double SemidefiniteBarrier::longest_step(ConePair step, double limit) {
       for (int i = j; i < order_; ++i) work_(i, j) = scaled(i, j) / std::sqrt(lambda_[i] * lambda_[j]);
     }
     pack(work_, packed_.data());
-    return -least_eigenvalue(packed_.data(), order_, 1);
+    return -least_eigenvalue(packed_.data(), order_, 1, algebra_.threads());
   };
   return 1 / std::max({1 / limit, approach(step.point, root_, point_step_),
                        approach(step.dual, inverse_root_, dual_step_)});

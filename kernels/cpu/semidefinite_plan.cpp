@@ -3,36 +3,78 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
-#include <new>
 
 #include "kernels/cpu/threads.hpp"
+#include "kernels/long_work.hpp"
 
 namespace halcone::kernels {
+namespace {
+
+/// On one thread the unblocked projection is the faster while the matrix stays in the cache. So it is used as
+/// long as it needs no poll.
+constexpr int least_blocked_projection_order = least_polled_order;
+
+/// About as many operations of a matrix product as take the time of a projection.
+double projection_operations(double order) { return 8 * order * order * (order + 100); }
+
+}  // namespace
 
 CpuSemidefinitePlan::CpuSemidefinitePlan(std::span<const SemidefiniteBlock> blocks, int threads)
-    : blocks_(blocks.begin(), blocks.end()) {
+    : blocks_(blocks.begin(), blocks.end()), threads_(resolve_threads(threads)) {
+  double operations = 0;
+  for (const SemidefiniteBlock& block : blocks_) operations += projection_operations(block.order);
+  poll_ = operations >= projection_operations(least_polled_order) ? poll_long_work : never_stop;
+
+  // A block is left to one thread if the others have enough to do meanwhile, and if it is soon done, since
+  // only the calling thread hears a poll.
+  constexpr int greatest_order_for_one_thread = 1024;
+  const int count = static_cast<int>(blocks_.size());
+  int next = 0;
+  for (; next < count && blocks_[next].order >= least_blocked_projection_order; ++next) {
+    const double own = projection_operations(blocks_[next].order);
+    if (blocks_[next].order <= greatest_order_for_one_thread && own * std::min(threads_, 4) <= operations)
+      break;
+    operations -= own;
+  }
+
   // A shard is several microseconds of work, which is the least that is worth giving to a thread.
   constexpr std::int64_t entries_per_shard = 256;
-  const int count = static_cast<int>(blocks_.size());
-  for (int next = 0; next < count;) {
+  while (next < count) {
     shard_begins_.push_back(next);
     for (std::int64_t entries = 0; next < count && entries < entries_per_shard; ++next) {
       entries += std::int64_t{blocks_[next].order} * blocks_[next].order;
     }
   }
-  workspaces_.resize(std::min(resolve_threads(threads), static_cast<int>(shard_begins_.size())));
+  workspaces_.resize(std::clamp(static_cast<int>(shard_begins_.size()), 1, threads_));
   shard_begins_.push_back(count);
 }
 
+void CpuSemidefinitePlan::project_block(int index, double* values, Workspace& workspace,
+                                        DenseAlgebra& algebra) {
+  const auto [start, order] = blocks_[index];
+  if (order >= least_blocked_projection_order) return workspace.large.project(values + start, order, algebra);
+  workspace.small.project(values + start, order);
+  algebra.count(projection_operations(order));
+}
+
 void CpuSemidefinitePlan::project(double* values) {
+  DenseAlgebra on_all_threads(threads_, poll_);
+  for (int i = 0; i < shard_begins_.front(); ++i) project_block(i, values, workspaces_[0], on_all_threads);
+
   const int shards = static_cast<int>(shard_begins_.size()) - 1;
   const int workers = static_cast<int>(workspaces_.size());
   std::atomic<int> next_shard = workers;
+  std::atomic<bool> abandoned = false;
   for_each_share(workers, [&](int worker) {
-    for (int shard = worker; shard < shards; shard = next_shard++) {
-      for (int i = shard_begins_[shard]; i < shard_begins_[shard + 1]; ++i) {
-        workspaces_[worker].project(values + blocks_[i].start, blocks_[i].order);
+    DenseAlgebra on_one_thread(1, poll_);
+    try {
+      for (int shard = worker; shard < shards && !abandoned; shard = next_shard++) {
+        for (int i = shard_begins_[shard]; i < shard_begins_[shard + 1]; ++i)
+          project_block(i, values, workspaces_[worker], on_one_thread);
       }
+    } catch (...) {
+      abandoned = true;
+      throw;
     }
   });
 }

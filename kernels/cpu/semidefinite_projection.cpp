@@ -18,10 +18,6 @@
 namespace halcone::kernels {
 namespace {
 
-/// The projection can be computed as M + Π(−M), but that carries M's rounding errors. They are small enough,
-/// relative to the result, only if M has a positive eigenvalue of at least this share of its norm.
-constexpr double least_share_for_complement = 1e-3;
-
 /// Below this order the QL method is the faster.
 constexpr int least_order_for_inverse_iteration = 12;
 
@@ -133,21 +129,36 @@ struct PanelProjection {
   void project(double* packed, int order, UnitScale scale) {
     reduction.reduce(packed, order, scale.down);
     tridiagonal.assign(reduction.diagonal(), reduction.below());
-    const int negatives = order - tridiagonal.count_above(-tridiagonal.noise());
-    if (negatives == 0) return;
-    const int positives = tridiagonal.count_above(tridiagonal.noise());
-    if (negatives < positives &&
-        tridiagonal.count_above(least_share_for_complement * tridiagonal.norm()) > 0) {
-      tridiagonal.negate();
-      add_positive_part(negatives, order, scale.up, packed);
-      return;
-    }
-    std::fill_n(packed, SemidefiniteCone::size(order), 0.0);
-    if (positives > 0) add_positive_part(positives, order, scale.up, packed);
+    if (const int count = keep_cheaper_side(tridiagonal, packed); count > 0)
+      add_positive_part(count, order, scale.up, packed);
   }
 };
 
 }  // namespace
+
+std::optional<UnitScale> scale_for_projection(double* packed, int order) {
+  const std::int64_t size = SemidefiniteCone::size(order);
+  const double largest = largest_magnitude(packed, size);
+  if (std::isinf(largest)) std::fill_n(packed, size, std::numeric_limits<double>::quiet_NaN());
+  if (std::isinf(largest) || largest == 0.0) return std::nullopt;
+  return UnitScale(largest);
+}
+
+int keep_cheaper_side(Tridiagonal& tridiagonal, double* packed) {
+  // M + Π(−M) carries M's rounding errors. They are small enough, relative to the result, only if M has a
+  // positive eigenvalue of at least this share of its norm.
+  constexpr double least_share_for_complement = 1e-3;
+  const int order = static_cast<int>(tridiagonal.diagonal().size());
+  const int negatives = order - tridiagonal.count_above(-tridiagonal.noise());
+  if (negatives == 0) return 0;
+  const int positives = tridiagonal.count_above(tridiagonal.noise());
+  if (negatives < positives && tridiagonal.count_above(least_share_for_complement * tridiagonal.norm()) > 0) {
+    tridiagonal.negate();
+    return negatives;
+  }
+  std::fill_n(packed, SemidefiniteCone::size(order), 0.0);
+  return positives;
+}
 
 struct SemidefiniteProjection::Work {
   PanelProjection<narrow_panel> narrow;
@@ -159,18 +170,12 @@ SemidefiniteProjection::SemidefiniteProjection(SemidefiniteProjection&&) noexcep
 SemidefiniteProjection::~SemidefiniteProjection() = default;
 
 void SemidefiniteProjection::project(double* packed, int order) {
-  const std::int64_t size = SemidefiniteCone::size(order);
-  const double largest = largest_magnitude(packed, size);
-  if (std::isinf(largest)) {
-    std::fill_n(packed, size, std::numeric_limits<double>::quiet_NaN());
-    return;
-  }
-  if (largest == 0.0) return;
-  const UnitScale scale(largest);
+  const std::optional<UnitScale> scale = scale_for_projection(packed, order);
+  if (!scale) return;
   if (order >= least_order_for_wide_panels && has_avx512()) {
-    work_->wide.project(packed, order, scale);
+    work_->wide.project(packed, order, *scale);
   } else {
-    work_->narrow.project(packed, order, scale);
+    work_->narrow.project(packed, order, *scale);
   }
 }
 

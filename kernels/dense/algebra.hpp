@@ -2,6 +2,7 @@
 // order, so results do not depend on the number of threads.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <utility>
 
@@ -47,6 +48,10 @@ class DenseAlgebra {
 
   /// Subtracts from `rest` what the factored `panel` contributes to the columns after it.
   void update_after(MatrixView panel, Pivots pivots, MatrixView rest);
+
+  /// Calls `work(index)` for each index below `size`, on several threads if that pays, and polls meanwhile.
+  /// A call takes about as long as `operations` do in a product.
+  void for_each(int size, double operations, const std::function<void(int)>& work);
 
   int threads() const { return threads_; }
 

@@ -8,18 +8,31 @@
 #include "kernels/cpu/dispatch.hpp"
 #include "kernels/cpu/householder.hpp"
 #include "kernels/cpu/tridiagonal.hpp"
+#include "kernels/dense/blocked_reduction.hpp"
+#include "kernels/dense/divide_and_conquer.hpp"
+#include "kernels/long_work.hpp"
 
 namespace halcone::kernels {
 namespace {
 
+DenseAlgebra algebra_for_spectra(int order, int threads) {
+  return {threads, order >= least_polled_order ? poll_long_work : never_stop};
+}
+
 /// Calls `use(reduction, tridiagonal, unit)` for the matrix divided by `unit`. Does nothing if an entry is
 /// not finite.
 template <class Use>
-void with_tridiagonal(const double* packed, int order, const Use& use) {
+void with_tridiagonal(const double* packed, int order, DenseAlgebra& algebra, const Use& use) {
   double magnitudes = 0;
   for (std::int64_t i = 0; i < SemidefiniteCone::size(order); ++i) magnitudes += std::fabs(packed[i]);
   if (!std::isfinite(magnitudes)) return;
   const UnitScale scale(magnitudes);
+  constexpr int least_blocked_order = 512;
+  if (order >= least_blocked_order) {
+    BlockedReduction reduction;
+    Tridiagonal tridiagonal = reduction.reduce(packed, order, scale.down, algebra);
+    return use(reduction, tridiagonal, scale.up);
+  }
   const auto reduce = [&](auto reduction) {
     reduction.reduce(packed, order, scale.down);
     Tridiagonal tridiagonal;
@@ -31,10 +44,15 @@ void with_tridiagonal(const double* packed, int order, const Use& use) {
   reduce(HouseholderReduction<narrow_panel>{});
 }
 
+/// These return the eigenvalues above rounding error, and form the eigenvectors only if that is all of them.
 template <int Width>
-void form_eigenvectors(HouseholderReduction<Width>& reduction, const Tridiagonal& tridiagonal,
-                       std::span<const Tridiagonal::Eigenvalue> found, MatrixView vectors) {
+std::vector<double> find_eigenpairs(HouseholderReduction<Width>& reduction, Tridiagonal& tridiagonal,
+                                    MatrixView vectors, DenseAlgebra& /*algebra*/) {
   const int order = vectors.rows;
+  const auto found = tridiagonal.find_positive(order);
+  std::vector<double> values(found.size());
+  std::ranges::transform(found, values.begin(), &Tridiagonal::Eigenvalue::value);
+  if (std::ssize(found) < order) return values;
   const int count = panels_for<Width>(order);
   std::vector<PanelRow<Width>> panels(static_cast<std::size_t>(count) * order);
   const auto panel_of = [&](int j) { return panels.data() + std::ptrdiff_t{j / Width} * order; };
@@ -45,13 +63,22 @@ void form_eigenvectors(HouseholderReduction<Width>& reduction, const Tridiagonal
     const double per_length = 1 / std::sqrt(found[j].value);
     for (int i = 0; i < order; ++i) vectors(i, j) = per_length * panel_of(j)[i].lanes[j % Width];
   }
+  return values;
+}
+
+std::vector<double> find_eigenpairs(BlockedReduction& reduction, Tridiagonal& tridiagonal, MatrixView vectors,
+                                    DenseAlgebra& algebra) {
+  std::vector<double> values = divide_and_conquer(tridiagonal, tridiagonal.noise(), vectors, algebra);
+  if (std::ssize(values) == vectors.rows) reduction.transform_back(vectors, algebra);
+  return values;
 }
 
 }  // namespace
 
-double least_eigenvalue(const double* packed, int order, double scale) {
+double least_eigenvalue(const double* packed, int order, double scale, int threads) {
+  DenseAlgebra algebra = algebra_for_spectra(order, threads);
   double least = -HUGE_VAL;
-  with_tridiagonal(packed, order, [&](auto&, const Tridiagonal& matrix, double unit) {
+  with_tridiagonal(packed, order, algebra, [&](auto&, const Tridiagonal& matrix, double unit) {
     double low = -matrix.norm();
     double high = matrix.norm();
     while (high - low > 1e-6 * std::max(std::fabs(low), scale / unit)) {
@@ -63,15 +90,15 @@ double least_eigenvalue(const double* packed, int order, double scale) {
   return least;
 }
 
-bool decompose_definite(const double* packed, std::span<double> values, MatrixView vectors) {
+bool decompose_definite(const double* packed, std::span<double> values, MatrixView vectors, int threads) {
   const int order = vectors.rows;
+  DenseAlgebra algebra = algebra_for_spectra(order, threads);
   bool definite = false;
-  with_tridiagonal(packed, order, [&](auto& reduction, Tridiagonal& matrix, double unit) {
-    const auto found = matrix.find_positive(order);
+  with_tridiagonal(packed, order, algebra, [&](auto& reduction, Tridiagonal& matrix, double unit) {
+    const auto found = find_eigenpairs(reduction, matrix, vectors, algebra);
     definite = std::ssize(found) == order;
     if (!definite) return;
-    for (int j = 0; j < order; ++j) values[j] = unit * found[j].value;
-    form_eigenvectors(reduction, matrix, found, vectors);
+    for (int j = 0; j < order; ++j) values[j] = unit * found[j];
   });
   return definite;
 }

@@ -42,8 +42,12 @@ LaneMatrix place_lane_matrix(const RowsView& matrix, int threads, Memory& memory
       values[to] = matrix.values[matrix.starts[row] + k];
     }
   }
-  return {memory.place(slices).data(), memory.place(rows).data(), memory.place(indices).data(),
-          memory.place(values).data(), static_cast<std::int32_t>(slices.size())};
+  return {memory.place(slices).data(),
+          memory.place(rows).data(),
+          memory.place(indices).data(),
+          memory.place(values).data(),
+          static_cast<std::int32_t>(slices.size()),
+          std::ssize(values)};
 }
 
 }  // namespace halcone::kernels

@@ -25,6 +25,7 @@ struct LaneMatrix {
   const std::int32_t* indices = nullptr;
   const double* values = nullptr;
   std::int32_t slice_count = 0;
+  std::int64_t entries = 0;  ///< with the padding
 
   /// results[i] = row i reduced against x. The thread group must sync before it reads them.
   template <class Reduction, class ThreadGroup>

@@ -39,8 +39,7 @@ void solve_on_gpu(Job& job, const Gpu& gpu, bool& begun) {
     job.say(Severity::note, "Device: " + gpu.description + how);
   };
   const std::unique_ptr<BatchDevice> device = make_cuda_device(job.options.stream);
-  if (job.options.method == Method::interior_point ||
-      !thread_groups_can_solve(job.problem, device->limits()) ||
+  if (job.options.method == Method::interior_point || !thread_groups_can_solve(job, device->limits()) ||
       few_and_large(job, kernels::multivector_width / 2)) {
     return solve_one_by_one(
         job, Device::cuda, 1, [&](const Problem& problem, int /*threads*/, const kernels::Poll& /*poll*/) {
@@ -49,10 +48,11 @@ void solve_on_gpu(Job& job, const Gpu& gpu, bool& begun) {
           return backend;
         });
   }
-  const Path path = best_path(job.problem);
+  const Path path = best_path(job);
   BatchScheduler scheduler(job, *device, path);
-  begin(path == Path::blocks ? ", a block of threads for each scenario"
-                             : ", with sparse-times-dense products");
+  begin(path == Path::blocks     ? ", a block of threads for each scenario"
+        : path == Path::clusters ? ", a cluster of blocks for each scenario"
+                                 : ", with sparse-times-dense products");
   scheduler.solve();
 }
 

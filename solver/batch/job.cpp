@@ -19,17 +19,12 @@ namespace {
 constexpr std::chrono::milliseconds poll_interval{5};
 
 const std::vector<double>& given(const Scenario& scenario, Field field) {
-  constexpr std::array members{&Scenario::objective, &Scenario::variable_lower, &Scenario::variable_upper,
-                               &Scenario::row_lower, &Scenario::row_upper,      &Scenario::primal_start,
-                               &Scenario::dual_start};
-  return scenario.*members[static_cast<int>(field)];
+  return scenario.*scenario_members[field];
 }
 
-/// The problem's vectors in the order of Field, without the two starts.
-template <class AnyProblem>
-auto data_of(AnyProblem& problem) {
-  return std::array{&problem.objective, &problem.variables.lower, &problem.variables.upper,
-                    &problem.rows.lower, &problem.rows.upper};
+const std::vector<double>& values_of(const Problem& problem, const Scenario& scenario, Field field) {
+  const std::vector<double>& own = given(scenario, field);
+  return own.empty() && !is_point(field) ? *data_of(problem)[field] : own;
 }
 
 }  // namespace
@@ -39,39 +34,82 @@ std::int64_t problem_size(const Problem& problem) {
          problem.variables.size();
 }
 
+void fill_with_scenario(const Problem& problem, const Scenario& scenario, Problem& own) {
+  for (const Field field : all_fields) {
+    if (!is_point(field)) *data_of(own)[field] = values_of(problem, scenario, field);
+  }
+}
+
+std::optional<Convexity> validate_scenario(const Problem& problem, const Scenario& scenario,
+                                           std::size_t number, std::optional<Problem>& room) {
+  const auto of = [&](Field field) -> const std::vector<double>& {
+    return values_of(problem, scenario, field);
+  };
+  try {
+    validate_objective(of(Field::objective), problem.variables.size());
+    validate_bounds("variable", problem.variables, of(Field::variable_lower), of(Field::variable_upper));
+    validate_bounds("row", problem.rows, of(Field::row_lower), of(Field::row_upper));
+    if (!scenario.primal_start.empty() || !scenario.dual_start.empty())
+      starting_point(problem, scenario.primal_start, scenario.dual_start);
+    if (scenario.constraints.empty() && scenario.quadratic.empty()) return std::nullopt;
+
+    require_size("the list of A's values", of(Field::constraints).size(), problem.constraints.values.size());
+    require_size("the list of Q's values", of(Field::quadratic).size(), problem.quadratic.values.size());
+    Problem& own = room ? *room : room.emplace(problem);
+    fill_with_scenario(problem, scenario, own);
+    validate_structure(own);
+    validate_magnitudes(own);
+    return scenario.quadratic.empty() ? std::nullopt : std::optional(validate_convexity(own));
+  } catch (const InvalidInput& error) {
+    throw InvalidInput(fmt::format("scenario {}: {}", number, error.what()));
+  }
+}
+
 Job::Job(const Problem& shared_problem, std::span<const Scenario> scenarios, const Options& given_options)
     : problem(shared_problem), options(given_options), scenarios_(scenarios), answers_(scenarios.size()) {
   validate(options);
   deadline_ = deadline_after(started_, options.time_limit);
   validate_structure(problem);
   validate_magnitudes(problem);
-  noise_ = Noise::find({problem, options.threads});
-  convexity_ = validate_convexity(problem);
-  if (convexity_ == Convexity::nearly) say(Severity::warning, nearly_convex_warning);
+  shared_noise_ = Noise::find({problem, options.threads});
+  shared_convexity_ = validate_convexity(problem);
+  if (shared_convexity_ == Convexity::nearly) say(Severity::warning, nearly_convex_warning);
+  convexities_.resize(scenarios.size());
+  for (const Field field : all_fields) {
+    varying_[field] = std::ranges::any_of(
+        scenarios, [&](const Scenario& scenario) { return !given(scenario, field).empty(); });
+  }
 
   constexpr std::int64_t size_of_all_copies = 100'000'000;
   workers_.resize(std::clamp<std::int64_t>(size_of_all_copies / (1 + problem_size(problem)), 1,
                                            kernels::resolve_threads(options.threads)));
-  for_each(scenarios.size(), workers_for_pass(scenarios.size()),
-           [&](Worker& /*worker*/, std::size_t scenario) {
-             validate_scenario(scenario);
-             if (bounds_cross(scenario)) answer(scenario, crossed_bounds_certificate(problem));
-           });
+  for_each(scenarios.size(), workers_for_pass(scenarios.size()), [&](Worker& worker, std::size_t scenario) {
+    convexities_[scenario] =
+        validate_scenario(problem, scenarios[scenario], scenario, worker.problem).value_or(shared_convexity_);
+    if (bounds_cross(scenario)) answer(scenario, crossed_bounds_certificate(problem));
+  });
   for (std::size_t scenario = 0; scenario < scenarios.size(); ++scenario) {
     if (!answers_[scenario]) open_.push_back(scenario);
   }
 }
 
-void Job::validate_scenario(std::size_t scenario) const {
-  const auto of = [&](Field field) -> const std::vector<double>& { return values(scenario, field); };
-  try {
-    validate_objective(of(Field::objective), problem.variables.size());
-    validate_bounds("variable", problem.variables, of(Field::variable_lower), of(Field::variable_upper));
-    validate_bounds("row", problem.rows, of(Field::row_lower), of(Field::row_upper));
-    if (!of(Field::primal_start).empty() || !of(Field::dual_start).empty()) start(scenario);
-  } catch (const InvalidInput& error) {
-    throw InvalidInput(fmt::format("scenario {}: {}", scenario, error.what()));
-  }
+void Job::reopen(std::span<const Scenario> scenarios, std::vector<std::size_t> open,
+                 const ByField<bool>& varying) {
+  last_poll_ = started_ = Clock::now();
+  deadline_ = deadline_after(started_, options.time_limit);
+  scenarios_ = scenarios;
+  open_ = std::move(open);
+  varying_ = varying;
+  for (Worker& worker : workers_) worker.problem.reset();
+  answers_.assign(scenarios.size(), std::nullopt);
+  convexities_.assign(scenarios.size(), varies(Field::quadratic) ? Convexity::exact : shared_convexity_);
+  interrupted_ = false;
+  iterations_ = 0;
+}
+
+const Noise& Job::noise() const {
+  static const Noise none;
+  return varies(Field::constraints) ? none : shared_noise_;
 }
 
 bool Job::bounds_cross(std::size_t scenario) const {
@@ -82,35 +120,24 @@ bool Job::bounds_cross(std::size_t scenario) const {
          !ordered(Field::row_lower, Field::row_upper);
 }
 
-std::int32_t Job::length(Field field) const {
-  const bool of_rows = field == Field::row_lower || field == Field::row_upper || field == Field::dual_start;
-  return (of_rows ? problem.rows : problem.variables).size();
-}
-
-bool Job::varies(Field field) const {
-  return std::ranges::any_of(scenarios_,
-                             [&](const Scenario& scenario) { return !given(scenario, field).empty(); });
-}
-
 const std::vector<double>& Job::shared(Field field) const {
-  static const std::vector<double> no_start;
-  return field < Field::primal_start ? *data_of(problem)[static_cast<int>(field)] : no_start;
+  static const Scenario unchanged;
+  return values_of(problem, unchanged, field);
 }
 
 const std::vector<double>& Job::values(std::size_t scenario, Field field) const {
-  const std::vector<double>& own = given(scenarios_[scenario], field);
-  return own.empty() ? shared(field) : own;
+  return values_of(problem, scenarios_[scenario], field);
 }
 
 Point Job::start(std::size_t scenario) const {
-  return starting_point(problem, values(scenario, Field::primal_start), values(scenario, Field::dual_start));
+  return starting_point(problem, values(scenario, Field::primal), values(scenario, Field::dual));
 }
 
 Formulation Job::formulate(Worker& worker, std::size_t scenario) const {
   Problem& own = worker.problem ? *worker.problem : worker.problem.emplace(problem);
-  const auto data = data_of(own);
-  for (std::size_t field = 0; field < data.size(); ++field)
-    *data[field] = values(scenario, all_fields[field]);
+  for (const Field field : all_fields) {
+    if (!is_point(field) && varies(field)) *data_of(own)[field] = values(scenario, field);
+  }
   return {.original = own, .threads = worker.threads, .in_batch = true};
 }
 
@@ -130,9 +157,9 @@ Options Job::options_for(const Worker& worker) const {
 
 int Job::workers_for_pass(std::size_t count) const {
   constexpr std::size_t least_entries = 100'000;
-  return count * (problem.variables.lower.size() + problem.rows.lower.size()) < least_entries
-             ? 1
-             : most_workers();
+  const std::size_t entries = matrices_vary() ? static_cast<std::size_t>(problem_size(problem))
+                                              : problem.variables.lower.size() + problem.rows.lower.size();
+  return count * entries < least_entries ? 1 : most_workers();
 }
 
 void Job::for_each(std::size_t count, int workers, const std::function<void(Worker&, std::size_t)>& work) {
@@ -220,11 +247,12 @@ std::vector<Solution> Job::finish(const char* device) {
   std::vector<Solution> solutions;
   solutions.reserve(answers_.size());
   const double seconds = seconds_since(started_);
-  for (std::optional<Solution>& solution : answers_) {
-    solutions.push_back(std::move(solution).value_or(Solution{}));
+  for (std::size_t scenario = 0; scenario < answers_.size(); ++scenario) {
+    solutions.push_back(std::move(answers_[scenario]).value_or(Solution{}));
     solutions.back().device = device;
     solutions.back().criterion = Tolerances::from(options).criterion;
-    if (convexity_ == Convexity::nearly) solutions.back().warnings.emplace_back(nearly_convex_warning);
+    if (convexities_[scenario] == Convexity::nearly)
+      solutions.back().warnings.emplace_back(nearly_convex_warning);
     solutions.back().seconds.total = seconds;
   }
   return solutions;

@@ -1,7 +1,6 @@
 // One call of solve_batch: its data, its clock, its threads and its answers.
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <cstdint>
 #include <functional>
@@ -12,28 +11,13 @@
 
 #include <halcone/batch.hpp>
 
+#include "solver/batch/field.hpp"
 #include "solver/core/deadline.hpp"
 #include "solver/core/noise.hpp"
 #include "solver/core/validate.hpp"
 #include "solver/transform/formulation.hpp"
 
 namespace halcone::batch {
-
-/// The vectors of a Scenario.
-enum class Field : std::uint8_t {
-  objective,
-  variable_lower,
-  variable_upper,
-  row_lower,
-  row_upper,
-  primal_start,
-  dual_start
-};
-
-inline constexpr std::array all_fields{Field::objective, Field::variable_lower, Field::variable_upper,
-                                       Field::row_lower, Field::row_upper,      Field::primal_start,
-                                       Field::dual_start};
-inline constexpr std::size_t field_count = all_fields.size();
 
 /// Nonzeros, rows and columns together.
 std::int64_t problem_size(const Problem& problem);
@@ -44,19 +28,32 @@ struct Worker {
   int threads = 1;  ///< for the work on one scenario
 };
 
+/// Puts a scenario's data into `own`, which is a copy of `problem` or an earlier result of this.
+void fill_with_scenario(const Problem& problem, const Scenario& scenario, Problem& own);
+
+/// Throws InvalidInput, naming the scenario by its `number`, unless it fits the valid `problem`. Returns the
+/// convexity of its own Q, if it has one. `room` is for a Worker's copy of the problem.
+std::optional<Convexity> validate_scenario(const Problem& problem, const Scenario& scenario,
+                                           std::size_t number, std::optional<Problem>& room);
+
 class Job {
  public:
   /// Validates everything, and answers the scenarios whose bounds cross. The arguments must outlive it.
   Job(const Problem& shared_problem, std::span<const Scenario> scenarios, const Options& given_options);
 
+  /// Begins another call, for scenarios whose data are on a device and have been checked there. Those in
+  /// `open` need solving, and have their own values of the fields that are `varying`.
+  void reopen(std::span<const Scenario> scenarios, std::vector<std::size_t> open,
+              const ByField<bool>& varying);
+
   /// The scenarios that need solving.
   const std::vector<std::size_t>& open() const { return open_; }
 
-  /// In the shared matrix.
-  const Noise& noise() const { return noise_; }
+  /// In the shared matrix; none if the scenarios have their own.
+  const Noise& noise() const;
 
-  std::int32_t length(Field field) const;
-  bool varies(Field field) const;
+  bool varies(Field field) const { return varying_[field]; }
+  bool matrices_vary() const { return varies(Field::constraints) || varies(Field::quadratic); }
 
   // Both are empty for a start that is not given.
   const std::vector<double>& shared(Field field) const;
@@ -97,6 +94,10 @@ class Job {
 
   void answer(std::size_t scenario, Solution solution);
 
+  /// The answer so far, as it was given.
+  const std::optional<Solution>& answer_of(std::size_t scenario) const { return answers_[scenario]; }
+  Convexity convexity_of(std::size_t scenario) const { return convexities_[scenario]; }
+
   /// Returns all the answers. A scenario that never began, because the job stopped, is answered with its
   /// start.
   std::vector<Solution> finish(const char* device);
@@ -105,14 +106,15 @@ class Job {
   const Options& options;
 
  private:
-  void validate_scenario(std::size_t scenario) const;
   bool bounds_cross(std::size_t scenario) const;
 
   Clock::time_point started_ = Clock::now();
   Clock::time_point last_poll_ = started_;
   Deadline deadline_;
-  Noise noise_;
-  Convexity convexity_ = Convexity::exact;
+  Noise shared_noise_;
+  Convexity shared_convexity_ = Convexity::exact;
+  std::vector<Convexity> convexities_;
+  ByField<bool> varying_;
   std::span<const Scenario> scenarios_;
   std::vector<std::optional<Solution>> answers_;
   std::vector<std::size_t> open_;

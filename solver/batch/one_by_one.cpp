@@ -60,7 +60,7 @@ Solution solve_alone(const Job& job, std::size_t scenario, const Problem& proble
   options.presolve = false;
   LocalPlatform platform(problem, options);
   Pipeline pipeline(platform, options);
-  pipeline.warm_start(job.values(scenario, Field::primal_start), job.values(scenario, Field::dual_start));
+  pipeline.warm_start(job.values(scenario, Field::primal), job.values(scenario, Field::dual));
   return pipeline.solve();
 }
 
@@ -76,6 +76,7 @@ void solve_one_by_one(Job& job, Device device, int workers, const MakeBackend& m
     const auto poll = [&] {
       if (number == 0 ? job.poll_if_due() : job.stopped()) throw Stopped{};
     };
+    if (job.matrices_vary()) backends[number] = {};
     Backend* backend = nullptr;
     try {
       backend = backends[number].start_afresh(formulation, make_backend, poll, job.deadline());

@@ -1,7 +1,6 @@
 // What all the scenarios of a batch share on a device, and how the work on them is laid out.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -17,6 +16,7 @@ namespace halcone::batch {
 
 enum class Path {
   blocks,        ///< Each scenario's thread group takes all of its iterations.
+  clusters,      ///< The same, for a large problem, whose thread group has several blocks.
   multivectors,  ///< Thread groups take the checks; sparse-times-dense kernels take the rest.
 };
 
@@ -36,7 +36,7 @@ struct DeviceLimits {
   std::size_t scratch_bytes = 0;
 };
 
-/// Costs, bounds or a start: shared, or at `offset` among each scenario's own inputs.
+/// Costs, bounds, a start or a matrix's values: shared, or at `offset` among each scenario's own inputs.
 struct Input {
   kernels::CompactView shared;
   std::int64_t offset = -1;
@@ -52,6 +52,11 @@ struct Input {
 struct MatrixPlan {
   std::int32_t size = 0;
   kernels::LaneMatrix lanes;
+
+  /// Each scenario has its own values. The lanes' values then say which goes where, as places that count from
+  /// 1, with 0 for padding. So do the plan's curvatures.
+  bool own_values = false;
+
   kernels::MultivectorMatrix multivectors;  ///< only on that path
   kernels::ThreadGroupCones cones;
   const kernels::Role* roles = nullptr;
@@ -67,8 +72,10 @@ struct Plan {
   MatrixPlan variables, rows, coupled;
   bool curved = false;
   kernels::CompactView curvature;
-  std::array<Input, field_count> inputs;  ///< of a minimisation
+  bool own_curvature = false;
+  ByField<Input> inputs;  ///< of a minimisation
   std::int64_t input_size = 0;
+  std::int64_t vectors_size = 0;  ///< of the inputs before the matrices' values
   Reading reading;
   Tolerances tolerances{};
 
@@ -80,7 +87,8 @@ struct Plan {
   std::int64_t iteration_limit = 0;
   std::int64_t workspace_size = 0;  ///< of a scenario, in doubles
 
-  HALCONE_HOST_DEVICE const Input& input(Field field) const { return inputs[static_cast<int>(field)]; }
+  HALCONE_HOST_DEVICE const Input& input(Field field) const { return inputs[field]; }
+  HALCONE_HOST_DEVICE bool has_own_matrices() const { return input_size > vectors_size; }
 
   HALCONE_HOST_DEVICE const MatrixPlan& matrix_of(Factor factor) const {
     return factor == Factor::transposed ? variables : factor == Factor::constraints ? rows : coupled;
@@ -99,15 +107,16 @@ struct Plan {
 };
 
 /// Whether thread groups can hold the problem's indices and project its cones.
-bool thread_groups_can_solve(const Problem& problem, const DeviceLimits& limits);
+bool thread_groups_can_solve(const Job& job, const DeviceLimits& limits);
 
-/// Chooses from the problem's structure alone, so that a scenario's answer does not depend on the others.
-Path best_path(const Problem& problem);
+/// Chooses from the problem's structure and whether its matrices vary, so that a scenario's answer does not
+/// depend on the others' data.
+Path best_path(const Job& job);
 
 /// Returns nothing if the job stops first.
 std::optional<Plan> make_plan(Job& job, Path path, const DeviceLimits& limits, kernels::Memory& memory);
 
 /// Writes the `input_size` values that are a scenario's own.
-void pack_inputs(const Job& job, const Plan& plan, std::size_t scenario, double* inputs);
+void pack_inputs(const Job& job, Worker& worker, const Plan& plan, std::size_t scenario, double* inputs);
 
 }  // namespace halcone::batch

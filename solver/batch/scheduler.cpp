@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "solver/accept/ray_search.hpp"
 #include "solver/backend/device_choice.hpp"
@@ -72,10 +73,15 @@ BatchScheduler::Residents BatchScheduler::at(Stage stage) {
   return those([&](const Resident& resident) { return resident.report.stage == stage; });
 }
 
-void BatchScheduler::solve() {
+void BatchScheduler::solve(DeviceData* data) {
   if (job_.stopped()) return;
-  Resident model{.order = {.command = Command::prepare}};
-  launch({&model}, {slots_});
+  data_ = data;
+  admitted_ = 0;
+  for (const Resident& resident : std::exchange(residents_, {})) free_slots_.push_back(resident.order.slot);
+  if (!std::exchange(prepared_, true)) {
+    Resident model{.order = {.command = Command::prepare}};
+    launch({&model}, {slots_});
+  }
 
   while (admitted_ < job_.open().size() || !residents_.empty()) {
     if (const std::optional<Status> status = job_.poll()) {
@@ -108,12 +114,14 @@ void BatchScheduler::admit() {
   std::vector<Resident> newcomers;
   for (; !free_slots_.empty() && admitted_ < job_.open().size(); free_slots_.pop_back())
     newcomers.push_back({job_.open()[admitted_++], {free_slots_.back(), Command::begin}});
-  job_.for_each(newcomers.size(), job_.workers_for_pass(newcomers.size()),
-                [&](Worker& /*worker*/, std::size_t i) {
-                  pack_inputs(job_, plan_, newcomers[i].scenario, exchange_.get() + i * plan_.input_size);
-                });
-  device_.copy(exchange_.get(), newcomers.size() * plan_.input_size, slots_.exchange);
   residents_.insert(residents_.begin(), newcomers.begin(), newcomers.end());
+  const auto scenarios = std::span(job_.open()).subspan(admitted_ - newcomers.size(), newcomers.size());
+  if (data_) return data_->pack(scenarios, plan_, slots_.exchange);
+  job_.for_each(scenarios.size(), job_.workers_for_pass(scenarios.size()),
+                [&](Worker& worker, std::size_t i) {
+                  pack_inputs(job_, worker, plan_, scenarios[i], exchange_.get() + i * plan_.input_size);
+                });
+  device_.copy(exchange_.get(), scenarios.size() * plan_.input_size, slots_.exchange);
 }
 
 void BatchScheduler::send_orders(const Residents& chosen) {
@@ -197,10 +205,15 @@ void BatchScheduler::run_multivectors(MultivectorTask::Kind kind, Factor factor,
               (scenarios + kernels::multivector_width - 1) / kernels::multivector_width);
 }
 
-/// Leaves the points in `exchange_`.
-void BatchScheduler::fetch(const Residents& chosen, Stored which) {
+/// Leaves the points in Slots::exchange.
+void BatchScheduler::gather(const Residents& chosen, Stored which) {
   for (Resident* resident : chosen) resident->order = {resident->order.slot, Command::fetch, which};
   launch(chosen, {slots_});
+}
+
+/// Leaves the points in `exchange_`.
+void BatchScheduler::fetch(const Residents& chosen, Stored which) {
+  gather(chosen, which);
   device_.copy(slots_.exchange, chosen.size() * plan_.point_size(), exchange_.get());
 }
 
@@ -210,25 +223,45 @@ Point BatchScheduler::fetched(std::size_t index) const {
   return {{primal, dual}, {dual, dual + plan_.rows.size}};
 }
 
-/// Verifies stored points. A latest point becomes the answer only if it is optimal; a best point always does,
-/// because its scenario has stopped.
+/// Verifies stored points.
 void BatchScheduler::judge_points(const Residents& chosen, Stored which) {
   if (chosen.empty()) return;
+  if (data_) {
+    gather(chosen, which);
+    std::vector<std::size_t> scenarios(chosen.size());
+    std::ranges::transform(chosen, scenarios.begin(), &Resident::scenario);
+    const std::vector<Judgement> judgements = data_->judge(scenarios, slots_.exchange);
+    for (std::size_t i = 0; i < chosen.size(); ++i) {
+      Solution solution{judgements[i].figures,
+                        judgements[i].accepted ? Status::optimal : chosen[i]->report.stopped_by};
+      solution.componentwise = judgements[i].componentwise;
+      settle(*chosen[i], std::move(solution), which);
+    }
+    return;
+  }
   fetch(chosen, which);
   job_.for_each(chosen.size(), job_.most_workers(), [&](Worker& worker, std::size_t i) {
     Resident& resident = *chosen[i];
     const Formulation formulation = job_.formulate(worker, resident.scenario);
-    Solution solution = formulation.judge(formulation.to_original(fetched(i)), job_.options_for(worker),
-                                          resident.report.stopped_by);
-    resident.order.rejected = static_cast<const Figures&>(solution);
-    resident.order.rejected_componentwise = solution.componentwise;
-    if (solution.status == Status::optimal || which == Stored::best)
-      answer(resident, diagnosed(std::move(solution), resident.report.symptoms));
+    settle(resident,
+           formulation.judge(formulation.to_original(fetched(i)), job_.options_for(worker),
+                             resident.report.stopped_by),
+           which);
   });
+}
+
+/// A latest point becomes the answer only if it is optimal; a best point always does, because its scenario
+/// has stopped.
+void BatchScheduler::settle(Resident& resident, Solution solution, Stored which) {
+  resident.order.rejected = static_cast<const Figures&>(solution);
+  resident.order.rejected_componentwise = solution.componentwise;
+  if (solution.status == Status::optimal || which == Stored::best)
+    answer(resident, diagnosed(std::move(solution), resident.report.symptoms));
 }
 
 void BatchScheduler::judge_rays(const Residents& chosen) {
   if (chosen.empty()) return;
+  for (std::size_t i = 0; data_ && i < chosen.size(); ++i) data_->download(chosen[i]->scenario);
   fetch(chosen, Stored::scales);
   std::vector<Point> scales;
   scales.reserve(chosen.size());

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 
+#include "kernels/batch/stream_memory.hpp"
 #include "solver/accept/diagnosis.hpp"
 #include "solver/backend/objective.hpp"
 #include "solver/batch/thread_group_sweep.hpp"
@@ -32,7 +33,7 @@ struct Report {
 };
 
 enum class Command : std::uint8_t {
-  prepare,  ///< Choose the first scales, in the template workspace that each new scenario copies.
+  prepare,  ///< Set up the template workspace that each new scenario copies, with any shared scales.
   begin,    ///< Take the inputs from the exchange, and iterate.
   resume,   ///< The awaited iterations have been taken, or the host has rejected the offer.
   fetch,    ///< Put a stored point in the exchange.
@@ -101,12 +102,11 @@ struct MultivectorTask {
 };
 
 /// Runs thread_group_task.hpp's and multivector_task.hpp's `perform`, in the order asked for.
-class BatchDevice : public kernels::Memory {
+class BatchDevice : public kernels::StreamMemory {
  public:
   virtual DeviceLimits limits() const = 0;
   virtual void run(const ThreadGroupTask& task, int thread_groups, const ThreadGroupShape& shape) = 0;
   virtual void run(const MultivectorTask& task, int blocks, int pairs) = 0;
-  virtual void wait() = 0;
 };
 
 /// The calling thread's current GPU. A null stream stands for the thread's own.

@@ -27,7 +27,9 @@ class ThreadGroupExecutor {
 
   struct Matrix {
     const MatrixPlan* plan;
+    double* own_values;  ///< null if the scenarios share the plan's
 
+    HALCONE_HOST_DEVICE const double* values() const { return own_values ? own_values : plan->lanes.values; }
     HALCONE_HOST_DEVICE const kernels::Role* roles() const { return plan->roles; }
   };
 
@@ -65,12 +67,18 @@ class ThreadGroupExecutor {
   /// How much of the workspace has been allocated, in doubles.
   HALCONE_HOST_DEVICE std::int64_t used() const { return used_; }
 
-  HALCONE_HOST_DEVICE Projector make_projector(const MatrixPlan& side) {
+  HALCONE_HOST_DEVICE Matrix make_matrix(const MatrixPlan& side) {
+    return {&side, side.own_values ? zeros<double>(side.lanes.entries).data() : nullptr};
+  }
+
+  HALCONE_HOST_DEVICE Projector make_projector(const Matrix& matrix) {
+    const MatrixPlan& side = *matrix.plan;
     const kernels::ThreadGroupCones& cones = side.cones;
     return {&side,
             {zeros<double>(cones.solo.size()).data(),
              zeros<double>(cones.groups.size() * 4 * plan_.thread_group.threads).data(),
-             zeros<int>(cones.groups.size()).data()}};
+             zeros<int>(cones.groups.size()).data()},
+            matrix.values()};
   }
 
   template <class Work>
@@ -101,7 +109,8 @@ class ThreadGroupExecutor {
   template <class Reduction>
   HALCONE_OUT_OF_LINE HALCONE_HOST_DEVICE static void reduce_rows(Matrix matrix, const double* x,
                                                                   double* results) {
-    const kernels::LaneMatrix lanes = matrix.plan->lanes;
+    kernels::LaneMatrix lanes = matrix.plan->lanes;
+    lanes.values = matrix.values();
     lanes.template reduce_rows<Reduction>(ThreadGroup{}, x, results);
     ThreadGroup{}.sync();
   }

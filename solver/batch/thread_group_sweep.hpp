@@ -6,10 +6,11 @@
 
 namespace halcone::batch {
 
-/// One side's cones, for one scenario.
+/// One side's cones and matrix, for one scenario.
 struct ThreadGroupProjector {
   const MatrixPlan* side;
   kernels::WarmStarts warm;
+  const double* entries;  ///< the values of the side's lanes
 
   template <class ThreadGroup>
   HALCONE_HOST_DEVICE void project(const ThreadGroup& thread_group, double* values) const {
@@ -82,7 +83,8 @@ struct Sweeps {
   HALCONE_HOST_DEVICE static void sweep(const ThreadGroup& thread_group, const Step& step,
                                         const ThreadGroupProjector& projector, int offset,
                                         const double* input, double* points, double* output) {
-    const kernels::LaneMatrix matrix = projector.side->lanes;
+    kernels::LaneMatrix matrix = projector.side->lanes;
+    matrix.values = projector.entries;
     matrix.reduce_rows<kernels::Product>(thread_group, input, points);
     const double halpern_weight = step.halpern_weight(offset);
     thread_group.sync();

@@ -18,15 +18,26 @@ class ScenarioRun {
     iteration_.state = course_.iteration;
   }
 
-  HALCONE_HOST_DEVICE void prepare() {
-    course_ = Course();
-    space_.scaler.equilibrate(Deadline{});
+  HALCONE_HOST_DEVICE void reset() { course_ = Course(); }
+
+  HALCONE_HOST_DEVICE void load(const double* inputs) {
+    copy_on(space_.executor, plan_.vectors_size, inputs, space_.inputs);
+    if (!plan_.has_own_matrices()) return;
+    for (const auto* matrix : {&space_.transposed, &space_.matrix})
+      gather(inputs, Field::constraints, {matrix->plan->lanes.values}, matrix->plan->lanes.entries,
+             matrix->own_values);
+    gather(inputs, Field::quadratic, plan_.curvature, plan_.variables.size, space_.own_curvature);
+    if (const auto& coupled = space_.objective.coupled) {
+      gather(inputs, Field::quadratic, {plan_.coupled.lanes.values}, plan_.coupled.lanes.entries,
+             coupled->matrix.own_values);
+    }
   }
 
-  HALCONE_HOST_DEVICE void begin(const double* inputs) {
-    copy_on(space_.executor, plan_.input_size, inputs, space_.inputs);
-    load_start(Field::primal_start, space_.variables);
-    load_start(Field::dual_start, space_.rows);
+  HALCONE_HOST_DEVICE void choose_scales() { space_.scaler.equilibrate(Deadline{}); }
+
+  HALCONE_HOST_DEVICE void begin() {
+    load_start(Field::primal, space_.variables);
+    load_start(Field::dual, space_.rows);
     space_.scaler.measure_data();
     space_.method.start_at_latest();
     space_.method.keep_as_best();
@@ -87,6 +98,18 @@ class ScenarioRun {
   }
   HALCONE_HOST_DEVICE BlockShape block() const {
     return BlockShape::of(course_.block.epoch_iterations, course_.block.count);
+  }
+
+  /// Puts a matrix's own values at the `places` that MatrixPlan::own_values describes, if there is room for
+  /// them.
+  HALCONE_HOST_DEVICE void gather(const double* inputs, Field field, kernels::CompactView places,
+                                  std::int64_t count, double* room) {
+    if (!room) return;
+    const double* values = inputs + plan_.input(field).offset;
+    space_.executor.for_each(count, [=](int k) {
+      const auto place = static_cast<std::int32_t>(places(k));
+      room[k] = place > 0 ? values[place - 1] : 0;
+    });
   }
 
   HALCONE_HOST_DEVICE void load_start(Field field, Side<Executor>& side) {
@@ -204,10 +227,11 @@ HALCONE_HOST_DEVICE void perform(const ThreadGroupTask& task, const ThreadGroup&
   }
   ScenarioRun<ThreadGroup> run(plan, memory);
   if (command == Command::fetch) return run.fetch(order.which, slots.exchange + index * plan.point_size());
-  if (command == Command::prepare) {
-    run.prepare();
-  } else {
-    command == Command::begin ? run.begin(slots.exchange + index * plan.input_size) : run.take_answer(order);
+  if (command == Command::prepare) run.reset();
+  if (command == Command::begin) run.load(slots.exchange + index * plan.input_size);
+  if (command == (plan.has_own_matrices() ? Command::begin : Command::prepare)) run.choose_scales();
+  if (command != Command::prepare) {
+    command == Command::begin ? run.begin() : run.take_answer(order);
     run.iterate(task.most_iterations, slots.awaited + order.slot);
   }
   run.save(slots.reports + index);

@@ -26,14 +26,16 @@ struct Workspace {
   HALCONE_HOST_DEVICE Workspace(const Plan& plan, double* memory)
       : executor(plan, memory),
         course(executor.template zeros<Course>(1).data()),
-        inputs(executor.template zeros<double>(plan.input_size).data()),
-        transposed{&plan.variables},
-        matrix{&plan.rows},
+        inputs(executor.template zeros<double>(plan.vectors_size).data()),
+        own_curvature(plan.own_curvature ? executor.template zeros<double>(plan.variables.size).data()
+                                         : nullptr),
+        transposed(executor.make_matrix(plan.variables)),
+        matrix(executor.make_matrix(plan.rows)),
         variables(executor, transposed, plan.variables.size, plan.variables.roles != nullptr,
-                  executor.make_projector(plan.variables)),
-        rows(executor, matrix, plan.rows.size, plan.rows.roles != nullptr,
-             executor.make_projector(plan.rows)),
-        objective(view(plan, Field::objective), plan.curved, plan.curvature),
+                  executor.make_projector(transposed)),
+        rows(executor, matrix, plan.rows.size, plan.rows.roles != nullptr, executor.make_projector(matrix)),
+        objective(view(plan, Field::objective), plan.curved,
+                  own_curvature ? kernels::CompactView{own_curvature} : plan.curvature),
         matrices{variables.projector, rows.projector},
         scaler(executor, variables, index(plan.variables), rows, index(plan.rows), objective),
         method(executor, matrices, scaler) {
@@ -44,7 +46,7 @@ struct Workspace {
     variables.floors = Compact<Executor>(plan.variable_floors);
     rows.floors = Compact<Executor>(plan.row_floors);
     if (plan.coupled.size > 0)
-      objective.coupled.emplace(executor, typename Executor::Matrix{&plan.coupled}, plan.coupled.size);
+      objective.coupled.emplace(executor, executor.make_matrix(plan.coupled), plan.coupled.size);
   }
 
   HALCONE_HOST_DEVICE kernels::CompactView view(const Plan& plan, Field field) const {
@@ -58,6 +60,7 @@ struct Workspace {
   Executor executor;
   Course* course;
   double* inputs;
+  double* own_curvature;
   typename Executor::Matrix transposed, matrix;
   Side<Executor> variables, rows;
   Objective<Executor> objective;

@@ -88,6 +88,7 @@ class HostDevice final : public batch::BatchDevice {
     for (int k = 0; k < blocks * pairs; ++k) perform(task, LoneThreadGroup{}, k % blocks, k / blocks);
   }
 
+  void use(kernels::Stream /*stream*/) override {}
   void wait() override {}
 
  private:

@@ -63,6 +63,8 @@ Problem Batch::instance(std::size_t scenario) const {
   replace(whole.variables.upper, scenarios[scenario].variable_upper);
   replace(whole.rows.lower, scenarios[scenario].row_lower);
   replace(whole.rows.upper, scenarios[scenario].row_upper);
+  replace(whole.constraints.values, scenarios[scenario].constraints);
+  replace(whole.quadratic.values, scenarios[scenario].quadratic);
   return whole;
 }
 

@@ -2,7 +2,7 @@
 #define HALCONE_CONTROL __host__ __device__
 #pragma nv_diag_error 20011, 20014
 
-#include "kernels/cuda/runtime.hpp"
+#include "kernels/batch/cuda/memory.hpp"
 #include "kernels/cuda/thread_group.cuh"
 #include "solver/batch/multivector_task.hpp"
 #include "solver/batch/thread_group_task.hpp"
@@ -21,9 +21,9 @@ __global__ void __launch_bounds__(MultivectorTask::threads, 4) multivector_kerne
   perform(task, GpuThreadGroup{}, blockIdx.x, blockIdx.y);
 }
 
-class CudaDevice final : public BatchDevice {
+class CudaDevice final : public kernels::CudaMemory<BatchDevice> {
  public:
-  explicit CudaDevice(cudaStream_t stream) : stream_(stream ? stream : cudaStreamPerThread) {
+  explicit CudaDevice(cudaStream_t stream) : CudaMemory(stream) {
     constexpr int portable_cluster = 8;
     constexpr auto asking = "asking for the device's limits";
     int gpu = 0;
@@ -38,13 +38,6 @@ class CudaDevice final : public BatchDevice {
           "setting up a kernel");
   }
 
-  std::size_t free_bytes() const override {
-    std::size_t free = 0;
-    std::size_t total = 0;
-    check(cudaMemGetInfo(&free, &total), "asking for the free memory");
-    return free;
-  }
-
   DeviceLimits limits() const override { return limits_; }
 
   void run(const ThreadGroupTask& task, int thread_groups, const ThreadGroupShape& shape) override {
@@ -54,7 +47,7 @@ class CudaDevice final : public BatchDevice {
     const cudaLaunchConfig_t config{dim3(thread_groups * shape.blocks),
                                     dim3(shape.threads),
                                     shape.scratch_bytes,
-                                    stream_,
+                                    stream(),
                                     &cluster,
                                     shape.blocks > 1};
     check(cudaLaunchKernelEx(&config, thread_group_kernel, task), "launching a batch's thread groups");
@@ -62,27 +55,12 @@ class CudaDevice final : public BatchDevice {
 
   void run(const MultivectorTask& task, int blocks, int pairs) override {
     multivector_kernel<<<dim3(blocks, pairs), MultivectorTask::threads, MultivectorTask::scratch_bytes,
-                         stream_>>>(task);
+                         stream()>>>(task);
     kernels::check_launch("launching a batch's products");
   }
 
-  void wait() override { check(cudaStreamSynchronize(stream_), "running a batch"); }
-
  private:
-  void* allocate_zeros(std::size_t bytes) override {
-    void* memory = arrays_.emplace_back(bytes).data();
-    check(cudaMemsetAsync(memory, 0, bytes, stream_), "clearing memory");
-    return memory;
-  }
-
-  void copy_bytes(const void* from, std::size_t bytes, void* to) override {
-    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_), "copying a batch's data");
-    wait();
-  }
-
-  cudaStream_t stream_;
   DeviceLimits limits_;
-  std::vector<kernels::DeviceArray<std::byte>> arrays_;
 };
 
 }  // namespace

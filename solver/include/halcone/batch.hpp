@@ -10,7 +10,7 @@
 
 namespace halcone {
 
-/// One problem of a batch. Each vector is either whole or empty: an empty cost or bound stands for the shared
+/// One problem of a batch. Each vector is either whole or empty: empty data stand for the shared
 /// problem's, and an empty start for zeros. Inside a cone, the lower bound is its apex, as in a Domain.
 struct Scenario {
   std::vector<double> objective;
@@ -20,9 +20,13 @@ struct Scenario {
   std::vector<double> row_upper;
   std::vector<double> primal_start;
   std::vector<double> dual_start;
+
+  /// New `values` for the shared problem's A and Q, whose patterns stay as they are.
+  std::vector<double> constraints;
+  std::vector<double> quadratic;
 };
 
-/// Solves `problem` with each scenario's costs and bounds, and returns the solutions in the same order. A
+/// Solves `problem` with each scenario's data, and returns the solutions in the same order. A
 /// status means what it does for Solver::solve, and has been verified against that scenario's data.
 ///
 /// An answer depends neither on the number of threads nor on the other scenarios. Their number alone can

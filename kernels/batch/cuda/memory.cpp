@@ -1,0 +1,9 @@
+#include "kernels/batch/cuda/memory.hpp"
+
+namespace halcone::kernels {
+
+std::unique_ptr<StreamMemory> make_cuda_memory(Stream stream) {
+  return std::make_unique<CudaMemory<StreamMemory>>(stream);
+}
+
+}  // namespace halcone::kernels

@@ -35,6 +35,8 @@ SOLVER_LAYERS = [
     "finish",
     "pipeline",
     "batch conflict crossover",
+    "tables",
+    "derivative tensors",
 ]
 MOST_LOOSE_SOLVER_FILES = 4
 

@@ -4,6 +4,7 @@
 #include <halcone/batch.hpp>
 #include <halcone/conflict.hpp>
 #include <halcone/crossover.hpp>
+#include <halcone/derivative.hpp>
 #include <halcone/io.hpp>
 #include <halcone/model.hpp>
 #include <halcone/solver.hpp>

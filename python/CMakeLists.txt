@@ -12,7 +12,8 @@ if(IS_DIRECTORY "${nanobind_ROOT}")
 endif()
 find_package(nanobind 3.1 CONFIG REQUIRED)
 
-nanobind_add_module(halcone-python STABLE_ABI NB_SUPPRESS_WARNINGS native/module.cpp native/monitor.cpp)
+nanobind_add_module(halcone-python STABLE_ABI NB_SUPPRESS_WARNINGS native/module.cpp native/monitor.cpp
+  native/tables.cpp)
 halcone_configure(halcone-python)
 target_link_libraries(halcone-python PRIVATE halcone_report Threads::Threads)
 # The process may hold another CUDA runtime, or another Halcone, whose symbols must not replace ours.

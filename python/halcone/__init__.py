@@ -3,13 +3,18 @@
 State a `Problem` or read one with `read_problem`, then `solve` it. A `Solver` solves it again as its data
 change, and `solve_batch` solves many scenarios at once. `linprog` is SciPy's function of that name. The modules
 `cvxpy`, `linopy`, `pulp` and `pyomo` make Halcone a solver for those packages.
+
+`gradient` and `derivative` differentiate a solution. A `BatchSolver` solves and differentiates batches whose arrays
+may be on a GPU, and the module `torch` makes that a layer of a PyTorch model.
 """
 
 import importlib as _importlib
 import typing as _typing
 
 from . import _native
+from ._batch_solver import BatchDerivatives, BatchSolution, BatchSolver
 from ._conflict import Conflict, ConflictMember, find_conflict
+from ._derivative import Derivative, Gradient, derivative, gradient, gradient_batch
 from ._errors import DeviceError, Error, FileError, InvalidInput
 from ._files import read_problem, read_solution, write_basis, write_problem, write_solution
 from ._gpus import Gpu, GpuSurvey, survey_gpus
@@ -21,14 +26,19 @@ from ._solver import Solver, solve, solve_batch, verify
 
 __all__ = [
     "Basis",
+    "BatchDerivatives",
+    "BatchSolution",
+    "BatchSolver",
     "Cone",
     "Conflict",
     "ConflictMember",
+    "Derivative",
     "DeviceError",
     "Error",
     "FileError",
     "Gpu",
     "GpuSurvey",
+    "Gradient",
     "InvalidInput",
     "Options",
     "Problem",
@@ -38,7 +48,10 @@ __all__ = [
     "Solver",
     "Status",
     "Verdict",
+    "derivative",
     "find_conflict",
+    "gradient",
+    "gradient_batch",
     "linprog",
     "read_problem",
     "read_solution",
@@ -58,13 +71,15 @@ for _name in __all__:
 
 if _typing.TYPE_CHECKING:
     from . import cvxpy as cvxpy
+    from . import cvxpylayers as cvxpylayers
     from . import linopy as linopy
     from . import pulp as pulp
     from . import pyomo as pyomo
+    from . import torch as torch
 else:
 
     def __getattr__(name: str) -> object:
         """Imports a modelling package, which is optional and slow to load, only when its module is first used."""
-        if name in ("cvxpy", "linopy", "pulp", "pyomo"):
+        if name in ("cvxpy", "cvxpylayers", "linopy", "pulp", "pyomo", "torch"):
             return _importlib.import_module(f".{name}", __name__)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

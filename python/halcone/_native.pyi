@@ -117,6 +117,31 @@ class Solver:
     def update_variable_bounds(self, lower: _Vector, upper: _Vector, /) -> None: ...
     def update_row_bounds(self, lower: _Vector, upper: _Vector, /) -> None: ...
 
+class Site:
+    def __init__(self, count: int, gpu: int, stream: int, /) -> None: ...
+
+_Tables: TypeAlias = dict[str, object]
+_Warnings: TypeAlias = dict[int, tuple[str, ...]]
+
+class TableSolver:
+    def __init__(self, taken: Problem, options: Options, /) -> None: ...
+    def solve(
+        self, site: Site, data: _Tables, answers: _Tables, monitor: Monitor, /
+    ) -> tuple[_Vector, _Vector, dict[str, _Vector], str, _Warnings]: ...
+    def differentiate(
+        self,
+        site: Site,
+        reverse: bool,
+        data: _Tables,
+        given: _Tables,
+        results: _Tables,
+        statuses: NDArray[np.uint8],
+        solved_on_gpu: bool,
+        monitor: Monitor,
+        /,
+    ) -> tuple[_Vector, _Vector, str, _Warnings]: ...
+
+def zeros_on_gpu(site: Site, length: int, /) -> object: ...
 def solve_batch(
     problem: Problem, count: int, tables: dict[str, _Vector], options: Options, monitor: Monitor, /
 ) -> list[Solution]: ...

@@ -11,8 +11,9 @@ from . import _native
 from ._arguments import MatrixLike, Vector, as_array, as_indices, as_vector
 from ._errors import Error, InvalidInput
 from ._options import Options, log, make_monitor, native_options, warn
-from ._problem import Cone, Problem, as_bounds, native_problem, with_huge_as_infinite
+from ._problem import Cone, Problem, as_bounds, native_problem
 from ._solution import Solution, Verdict, load_solution, load_verdict, native_solution
+from ._tables import DATA, count_scenarios, host_data
 
 
 class Solver:
@@ -196,6 +197,8 @@ def solve_batch(
     variable_upper: ArrayLike | None = None,
     row_lower: ArrayLike | None = None,
     row_upper: ArrayLike | None = None,
+    constraints: ArrayLike | None = None,
+    quadratic: ArrayLike | None = None,
     primal_start: ArrayLike | None = None,
     dual_start: ArrayLike | None = None,
     **options: Unpack[Options],
@@ -203,48 +206,25 @@ def solve_batch(
     """Solves many scenarios of `problem` together, and returns their solutions in order.
 
     Each array has a row for each scenario, or is one vector for them all. What is not given is the problem's.
-    The time limit is for the whole batch, and there is no presolve.
+    `constraints` and `quadratic` are values for the problem's patterns, in the order of `problem.constraints.data`
+    and `problem.quadratic.data`. The time limit is for the whole batch, and there is no presolve.
     """
     native, settings = native_problem(problem), native_options(options)
     if options.get("crossover"):
         raise InvalidInput("a batch has no crossover")
-    rows, columns = problem.constraints.shape
-    tables: dict[str, Vector] = {}
-    counts: dict[str, int] = {}
-    for name, value, size in (
-        ("objective", objective, columns),
-        ("variable_lower", variable_lower, columns),
-        ("variable_upper", variable_upper, columns),
-        ("row_lower", row_lower, rows),
-        ("row_upper", row_upper, rows),
-        ("primal_start", primal_start, columns),
-        ("dual_start", dual_start, rows),
-    ):
-        if value is None:
-            continue
-        side, _, end = name.partition("_")
-        is_bound = end in ("lower", "upper")
-        array = as_array(name, value, infinite=is_bound)
-        if is_bound and array.ndim == 0:
-            array = as_bounds(name, array, getattr(problem, name), getattr(problem, f"{side}_cones"))
-        if array.ndim not in (1, 2) or array.shape[-1] != size:
-            raise InvalidInput(f"{name} must have shape (scenarios, {size}) or ({size},), not {array.shape}")
-        if is_bound:
-            array = with_huge_as_infinite(name, array, getattr(problem, f"{side}_cones"))
-        if array.ndim == 2:
-            counts[name] = len(array)
-        tables[name] = np.atleast_2d(array)
-    if not counts:
+    values = (objective, variable_lower, variable_upper, row_lower, row_upper, constraints, quadratic)
+    starts = {"primal_start": primal_start, "dual_start": dual_start}
+    arrays = host_data(problem, dict(zip(DATA, values, strict=True)) | starts)
+    count = count_scenarios(arrays)
+    if count is None:
         raise InvalidInput(
             "a batch needs an array with a row for each scenario, such as objective or row_lower"
         )
-    if len(set(counts.values())) > 1:
-        listed = ", ".join(f"{name} has {count}" for name, count in counts.items())
-        raise InvalidInput(f"the numbers of scenarios differ: {listed}")
+    tables = {name: np.atleast_2d(array) for name, array in arrays.items()}
 
     _warn_of_integers(problem)
     monitor = make_monitor(options)
-    results = _native.solve_batch(native, max(counts.values()), tables, settings, monitor)
+    results = _native.solve_batch(native, count, tables, settings, monitor)
     solutions = [load_solution(result) for result in results]
     if options.get("verbose") and solutions:
         tally = ", ".join(f"{n} {status}" for status, n in Counter(s.status for s in solutions).items())

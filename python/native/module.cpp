@@ -17,6 +17,7 @@
 #include "python/native/gil.hpp"
 #include "python/native/monitor.hpp"
 #include "python/native/monitored_solver.hpp"
+#include "python/native/tables.hpp"
 #include "report/conflict.hpp"
 #include "report/gpus.hpp"
 #include "solver/core/validate.hpp"
@@ -290,6 +291,8 @@ void bind_solving(nb::module_& module) {
     fill("variable_upper", &Scenario::variable_upper);
     fill("row_lower", &Scenario::row_lower);
     fill("row_upper", &Scenario::row_upper);
+    fill("constraints", &Scenario::constraints);
+    fill("quadratic", &Scenario::quadratic);
     fill("primal_start", &Scenario::primal_start);
     fill("dual_start", &Scenario::dual_start);
     return monitor.run([&, watcher = &monitor] {
@@ -376,6 +379,7 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_results(module);
   bind_options(module);
   bind_solving(module);
+  bind_tables(module);
   bind_files(module);
   module.def("find_conflict", &explain);
   module.def("survey_gpus", &survey_gpus);

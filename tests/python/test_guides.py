@@ -22,5 +22,7 @@ def test_a_guides_code_runs(page, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("path", sorted((ROOT / "examples").glob("*.py")), ids=lambda path: path.name)
 def test_an_example_runs(path, capsys):
+    if "import torch" in path.read_text(encoding="utf-8"):
+        pytest.importorskip("torch")
     runpy.run_path(str(path), run_name="__main__")
     assert capsys.readouterr().out

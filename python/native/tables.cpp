@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "kernels/gpu_scope.hpp"
 #include "python/native/convert.hpp"
@@ -23,9 +24,8 @@ struct Site {
   int gpu;
   std::uintptr_t stream;
 
-  kernels::Stream cuda_stream() const {
-    return reinterpret_cast<kernels::Stream>(stream);
-  }  // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): array libraries name a stream by its address.
+  kernels::Stream cuda_stream() const { return reinterpret_cast<kernels::Stream>(stream); }
 };
 
 /// Keeps the arrays of a dictionary alive, and shows them as tables. One row stands for all the scenarios.

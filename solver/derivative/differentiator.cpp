@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "solver/backend/device_choice.hpp"
 #include "solver/core/validate.hpp"

@@ -1,6 +1,7 @@
 #include "solver/derivative/factored.hpp"
 
 #include <numeric>
+#include <utility>
 #include <random>
 
 namespace halcone::implicit {

@@ -1,6 +1,7 @@
 #include "solver/derivative/on_host.hpp"
 
 #include <atomic>
+#include <limits>
 #include <thread>
 
 #include "solver/derivative/derivation.hpp"

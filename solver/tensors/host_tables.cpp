@@ -1,6 +1,7 @@
 #include "solver/tensors/host_tables.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include "kernels/batch/host_memory.hpp"
 #include "solver/core/host_algebra.hpp"

@@ -133,7 +133,7 @@ void check_both_modes(const Problem& problem, const std::vector<Options>& ways, 
     CAPTURE(options.method, options.device);
     const Derivative forward = derivative(problem, solution, change, options);
     CHECK(relative_error(forward, expected) <= 1e-4);
-    CHECK(forward.warnings == std::vector<std::string>{});
+    CHECK(forward.warnings.empty());
     CHECK(forward.device == (options.device == Device::cuda ? "cuda" : "cpu"));
     CHECK((forward.iterations == 0) == (options.method == Method::interior_point));
     const Gradient reverse = gradient(problem, solution, loss, options);

@@ -7,7 +7,7 @@ import pytest
 from models import ROOT
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "python.md", "cvxpy.md", "adapters.md"])
+@pytest.mark.parametrize("page", ["tutorial.md", "python.md", "cvxpy.md", "adapters.md", "derivatives.md"])
 def test_a_guides_code_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     path = ROOT / "docs" / page
@@ -16,6 +16,8 @@ def test_a_guides_code_runs(page, tmp_path, monkeypatch):
     assert blocks
     names = {}
     for block in blocks:
+        if "import torch" in block[1]:
+            pytest.importorskip("cvxpylayers.torch")
         lines_before = "\n" * text.count("\n", 0, block.start(1))
         exec(compile(lines_before + block[1], path, "exec"), names)  # noqa: S102
 

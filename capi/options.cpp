@@ -79,7 +79,8 @@ void set_option(Settings& settings, const std::string& option, const std::string
        [&] {
          options.method = given.among<Method>({{"auto", Method::automatic},
                                                {"pdhg", Method::pdhg},
-                                               {"interior-point", Method::interior_point}});
+                                               {"interior-point", Method::interior_point},
+                                               {"low-rank", Method::low_rank}});
        }},
       {"conflict", [&] {
          settings.conflict =

@@ -28,4 +28,8 @@ Instance lasso(std::int64_t samples, Random& random);
 Instance maxcut(std::int64_t nodes, Random& random);
 Instance eigenvalues(std::int64_t blocks, Random& random);
 
+// grids.cpp
+Instance grid_maxcut(std::int64_t side, Random& random);
+Instance power_flow(std::int64_t side, Random& random);
+
 }  // namespace halcone::instances

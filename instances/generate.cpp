@@ -26,6 +26,10 @@ constexpr Family all_families[] = {
     {"maxcut", "semidefinite: the max-cut relaxation on SIZE nodes, one block", 4, maxcut},
     {"eigenvalues", "semidefinite: the least sum of SIZE small matrices' largest eigenvalues", 3,
      eigenvalues},
+    {"grid_maxcut", "semidefinite: the max-cut relaxation on a SIZE x SIZE grid, one sparse block", 2,
+     grid_maxcut},
+    {"power_flow", "semidefinite: the relaxation of AC power flow on SIZE x SIZE buses, one sparse block", 2,
+     power_flow},
     {"lasso", "quadratic: sparse regression on SIZE samples", 10, lasso},
 };
 

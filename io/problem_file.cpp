@@ -4,6 +4,7 @@
 
 #include "io/formats.hpp"
 #include "io/text/fields.hpp"
+#include "solver/core/sparse_matrices.hpp"
 #include "solver/core/validate.hpp"
 
 namespace halcone {
@@ -55,7 +56,8 @@ Problem read_problem_in_blocks(const std::string& path, const ReadOptions& optio
     if (path != "-" && access(path.c_str(), R_OK) != 0) fail_system("open it");
     const FileFormat format = resolve_format(path, options.format);
     InputFile file(path, format == FileFormat::mps ? mps_replay_bytes : 0);
-    return functions_for(format).read(file, {usable_threads(options.threads), block_bytes, report}, warnings);
+    return functions_for(format).read(
+        file, {usable_threads(options.threads), block_bytes, report, options.sparse_order}, warnings);
   });
   report(1);
   if (options.on_warning) {
@@ -75,10 +77,12 @@ void write_problem(const Problem& problem, const std::string& path, FileFormat f
   naming_file(path, [&] {
     format = resolve_format(path, format);
     try {
-      validate_structure(problem);
+      validate_any_structure(problem);
     } catch (const InvalidInput& error) {
       fail("the problem is not valid: {}", error.what());
     }
+    if (has_sparse_matrices(problem) && format != FileFormat::cbf && format != FileFormat::sdpa)
+      fail("only CBF and SDPA files can hold a sparse semidefinite cone");
     TextWriter out(path);
     functions_for(format).write(problem, out);
     out.commit();

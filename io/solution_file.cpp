@@ -1,4 +1,4 @@
-// docs/solution-files.md describes the format. Later releases must go on reading version 1.
+// docs/solution-files.md describes the format. Later releases must go on reading every version.
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -9,6 +9,7 @@
 #include "io/text/fields.hpp"
 #include "io/text/text_reader.hpp"
 #include "io/text/text_writer.hpp"
+#include "solver/core/sparse_matrices.hpp"
 #include "solver/verify/tolerances.hpp"
 
 namespace halcone {
@@ -16,7 +17,8 @@ namespace io {
 namespace {
 
 constexpr std::string_view signature = "halcone-solution";
-constexpr int format_version = 2;
+constexpr int format_version = 3;
+constexpr int version_without_factors = 2;
 constexpr std::string_view no_figure = "none";
 
 constexpr std::pair<std::string_view, double Figures::*> figures[] = {
@@ -112,6 +114,23 @@ void write_table(const Problem& problem, const Solution& solution, const Table& 
   });
 }
 
+void write_factors(const Solution& solution, TextWriter& out) {
+  out.line("factors", std::ssize(solution.factors));
+  for (const MatrixFactor& factor : solution.factors) {
+    if (factor.order < 0 || factor.rank < 0 ||
+        std::ssize(factor.entries) != std::int64_t{factor.order} * factor.rank)
+      fail("a factor of {} by {} has {} entries", factor.order, factor.rank, factor.entries.size());
+    out.line("factor", factor.order, factor.rank);
+    out.each(factor.rank > 0 ? factor.order : 0, [&](Text& text, std::int32_t row) {
+      for (std::int32_t k = 0; k < factor.rank; ++k) {
+        text.put(' ');
+        text.put(factor.entries[std::int64_t{row} * factor.rank + k]);
+      }
+      text.put('\n');
+    });
+  }
+}
+
 /// Removes the last word from `text` and returns it.
 std::string_view take_last_word(std::string_view& text) {
   text = trim(text);
@@ -133,8 +152,9 @@ class Reader {
 
   Solution read() {
     text_.locating_faults([&] {
-      read_summary();
+      const std::int64_t version = read_summary();
       for (const Table& table : tables()) read_table(table);
+      if (version > version_without_factors) read_factors();
       value_of("end");
       while (const auto line = text_.next_line()) {
         if (!trim(*line).empty()) fail_expected("nothing after the last line, \"end\"", *line);
@@ -159,7 +179,8 @@ class Reader {
     return trim(rest);
   }
 
-  void read_summary() {
+  /// Returns the format's version.
+  std::int64_t read_summary() {
     constexpr std::int64_t any = std::numeric_limits<std::int64_t>::max();
     const auto version = parse_integer(value_of(signature), 1, any, "a format version");
     if (version > format_version) {
@@ -173,11 +194,32 @@ class Reader {
     solution_.device = value_of("device");
     solution_.method = Method::automatic;
     solution_.criterion = version == 1 ? Criterion::normwise : parse_criterion(value_of("criterion"));
-    if (version == 1) return;
+    if (version == 1) return version;
     for (const auto& [key, member] : componentwise_figures) solution_.componentwise.*member = figure_of(key);
     parse_integer(value_of("relaxed_integers"), 0, most_entries, "a number of variables");
     for (auto left = parse_integer(value_of("warnings"), 0, any, "a number of warnings"); left > 0; --left)
       solution_.warnings.push_back(unescaped(value_of("warning")));
+    return version;
+  }
+
+  /// Nothing is allocated from the stated sizes, since they may be wrong.
+  void read_factors() {
+    const auto cones = static_cast<std::int64_t>(count_sparse_matrices(problem_.variables) +
+                                                 count_sparse_matrices(problem_.rows));
+    const std::int64_t count = parse_integer(value_of("factors"), 0, most_entries, "a number of factors");
+    if (count > cones)
+      fail("the solution has {} factors, and the problem has {} sparse matrices", count, cones);
+    while (std::ssize(solution_.factors) < count) {
+      std::string_view sizes = value_of("factor");
+      MatrixFactor& factor = solution_.factors.emplace_back();
+      factor.order = parse_integer(take_word(sizes), 0, most_entries, "a factor's order");
+      factor.rank = parse_integer(trim(sizes), 0, most_entries, "a factor's rank");
+      for (std::int32_t row = 0; row < factor.order && factor.rank > 0; ++row) {
+        std::string_view line = next_line();
+        for (std::int32_t k = 0; k < factor.rank; ++k) factor.entries.push_back(parse_value(take_word(line)));
+        if (!trim(line).empty()) fail_expected(fmt::format("only {} numbers on the line", factor.rank), line);
+      }
+    }
   }
 
   double figure_of(std::string_view key) {
@@ -259,7 +301,8 @@ void write_solution(const Problem& problem, const Solution& solution, const std:
     const auto put_figure = [&](std::string_view key, double figure) {
       std::isnan(figure) ? out.line(key, no_figure) : out.line(key, figure);
     };
-    out.line(signature, format_version);
+    const bool has_factors = !solution.factors.empty();
+    out.line(signature, has_factors ? format_version : version_without_factors);
     put_text("problem", problem.name);
     put_text("status", to_string(solution.status));
     for (const auto& [key, member] : figures) put_figure(key, solution.*member);
@@ -271,6 +314,7 @@ void write_solution(const Problem& problem, const Solution& solution, const std:
     out.line("warnings", std::ssize(solution.warnings));
     for (const std::string& warning : solution.warnings) put_text("warning", warning);
     for (const Table& table : tables()) write_table(problem, solution, table, out);
+    if (has_factors) write_factors(solution, out);
     out.line("end");
     out.commit();
   });

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 #include <string>
@@ -18,6 +19,8 @@ std::optional<ConeFacts> find_facts(ConeKind kind) {
   for_each_cone_kind([&](auto /*shape*/, const ConeFacts& facts) {
     if (facts.kind == kind) found = facts;
   });
+  // This kind has no projection, so it is not in the list.
+  if (kind == ConeKind::sparse_semidefinite) found = {kind, kind, "sparse semidefinite"};
   return found;
 }
 
@@ -74,6 +77,17 @@ std::string placement_fault(const Cone& cone, std::int64_t previous_end, std::in
 }  // namespace
 
 void validate_cones(std::span<const Cone> cones, const PowerWeights& weights, std::int64_t length) {
+  validate_any_cones(cones, weights, length);
+  if (const auto sparse = std::ranges::find(cones, ConeKind::sparse_semidefinite, &Cone::kind);
+      sparse != cones.end()) {
+    throw InvalidInput(
+        fmt::format("cone {} is a sparse semidefinite one, which can only be solved, verified and "
+                    "written, in one process; state it as a whole matrix",
+                    sparse - cones.begin()));
+  }
+}
+
+void validate_any_cones(std::span<const Cone> cones, const PowerWeights& weights, std::int64_t length) {
   validate_weights(weights);
   std::int64_t previous_end = 0;
   for (std::size_t index = 0; index < cones.size(); ++index) {

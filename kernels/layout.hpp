@@ -11,6 +11,9 @@ namespace halcone::kernels {
 /// of sizes that their kinds allow, and have valid weights.
 void validate_cones(std::span<const Cone> cones, const PowerWeights& weights, std::int64_t length);
 
+/// The same, but it lets sparse semidefinite cones pass, without looking at their patterns.
+void validate_any_cones(std::span<const Cone> cones, const PowerWeights& weights, std::int64_t length);
+
 /// The kind of the dual cone, which has the same size, entry order and weights.
 ConeKind dual_kind(ConeKind kind);
 

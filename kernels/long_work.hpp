@@ -8,6 +8,9 @@
 
 namespace halcone::kernels {
 
+/// What a solve's poll throws when a limit or the caller will wait no longer.
+struct WorkAbandoned {};
+
 /// Until the end of its scope, long work on this thread calls `poll`, which may end that work by throwing.
 /// What the work was writing is then undefined.
 class PollScope {

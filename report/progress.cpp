@@ -9,7 +9,7 @@ namespace halcone::report {
 
 std::string ProgressTable::add(const Progress& progress) {
   if (std::isnan(progress.primal_objective)) return "";  // a check of polishing, which has no figures
-  if (progress.method == Method::pdhg && progress.iterations < next_iterations_ &&
+  if (progress.method != Method::interior_point && progress.iterations < next_iterations_ &&
       progress.seconds < next_seconds_)
     return "";
   std::string text;

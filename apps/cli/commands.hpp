@@ -15,6 +15,7 @@ namespace halcone::apps {
 struct ProblemFile {
   std::string path;
   FileFormat format = FileFormat::from_extension;
+  std::int32_t sparse_order = ReadOptions{}.sparse_order;
 
   std::string name() const { return path == "-" ? "standard input" : path; }
 };

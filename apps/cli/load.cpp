@@ -45,7 +45,7 @@ Problem load_problem(const ProblemFile& file, int threads, bool quiet) {
     throw InvalidInput("standard input needs --format mps, lp, cbf or sdpa");
   }
   ProgressBar bar;
-  ReadOptions options{.format = file.format, .threads = threads};
+  ReadOptions options{.format = file.format, .threads = threads, .sparse_order = file.sparse_order};
   if (!quiet) {
     options.on_warning = [&bar](std::string_view warning) {
       bar.erase();

@@ -19,6 +19,8 @@ void add_problem_file(CLI::App& command, const std::string& name, ProblemFile& f
               {"cbf", FileFormat::cbf},
               {"sdpa", FileFormat::sdpa}},
              fmt::format("Format of {} (default: by its extension)", name));
+  add_number(command, "--sparse-order", file.sparse_order, matrix_orders,
+             fmt::format("Keep matrices of this order and above sparse (default {})", file.sparse_order));
 }
 
 std::string given_flags(const CLI::App& command) {

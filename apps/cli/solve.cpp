@@ -180,7 +180,7 @@ class SolveCommand {
 
   void report(const Problem& problem, const Solution& solution) const {
     std::optional<Verdict> verdict;
-    if (!arguments_.quiet && !is_certificate(solution.status)) {
+    if (!arguments_.quiet && !is_certificate(solution.status) && !std::isnan(solution.gap)) {
       verdict = report::find_largest_violation(problem, solution, arguments_.options);
     }
     show({solution, &problem, verdict ? &*verdict : nullptr, read_seconds_, seconds_since_start(),

@@ -35,6 +35,7 @@ inline constexpr NumberKind durations{"SECONDS", "a number of seconds, 0 or more
                                       std::numeric_limits<double>::infinity()};
 inline constexpr NumberKind counts{"N", "a whole number from 0 to 2^63 - 1", 0,
                                    std::numeric_limits<std::int64_t>::max(), true};
+inline constexpr NumberKind matrix_orders{"N", "a whole number from 1 to 65536", 1, 65536, true};
 inline constexpr NumberKind thread_counts{"N", "a whole number from 0 to 1024", 0, 1024, true};
 
 /// CLI11's own conversions would take "nan" and "", read 010 as 8, and refuse a count of 1e6.
@@ -83,10 +84,12 @@ inline CLI::Option* add_criterion(CLI::App& app, std::optional<Criterion>& crite
 }
 
 inline CLI::Option* add_method(CLI::App& app, Method& method) {
-  return add_choice(
-      app, "--method", method,
-      {{"auto", Method::automatic}, {"pdhg", Method::pdhg}, {"interior-point", Method::interior_point}},
-      "How to solve (default auto: PDHG, with an interior-point finish where that is faster)");
+  return add_choice(app, "--method", method,
+                    {{"auto", Method::automatic},
+                     {"pdhg", Method::pdhg},
+                     {"interior-point", Method::interior_point},
+                     {"low-rank", Method::low_rank}},
+                    "How to solve (default auto: PDHG, with an interior-point finish where that is faster)");
 }
 
 inline void add_tolerance_flags(CLI::App& app, Options& options) {

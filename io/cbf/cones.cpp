@@ -11,6 +11,7 @@ namespace halcone::io::cbf {
 
 void Structure::add_matrix(std::int32_t order) {
   orders.push_back(order);
+  if (order >= sparse_order) left_out += packed_size(order) - order;
   packed_starts.push_back(packed_starts.back() + packed_size(order));
 }
 
@@ -37,10 +38,11 @@ ConeLine parse_cone_line(std::string_view name, std::string_view size, const Pow
   return cone;
 }
 
-Domain make_domain(const Structure& structure, const PowerTables& tables, int threads) {
+Domain make_domain(const Structure& structure, const SparseBlocks& blocks, const PowerTables& tables,
+                   int threads) {
   Domain domain;
-  assign_large(domain.lower, structure.size(), 0, threads);
-  assign_large(domain.upper, structure.size(), infinity, threads);
+  assign_large(domain.lower, blocks.size(), 0, threads);
+  assign_large(domain.upper, blocks.size(), infinity, threads);
   make_room(domain.cones, structure.cones.size() + structure.orders.size(), 1);
 
   // The domain lists the weights that it uses, in order of first use.
@@ -64,10 +66,7 @@ Domain make_domain(const Structure& structure, const PowerTables& tables, int th
     }
     start += line.size;
   }
-  for (const std::int32_t order : structure.orders) {
-    domain.cones.push_back({ConeKind::semidefinite, start, static_cast<std::int32_t>(packed_size(order))});
-    start += domain.cones.back().size;
-  }
+  blocks.add_cones(domain);
   return domain;
 }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <halcone/problem.hpp>
+#include "io/model/sparse_blocks.hpp"
 
 namespace halcone::io::cbf {
 
@@ -47,11 +48,17 @@ struct Structure {
   std::vector<std::int64_t> packed_starts{0};  ///< each matrix's place after the scalars, and their total
 
   std::int64_t size() const { return scalars + packed_starts.back(); }
+  std::int32_t sparse_order = std::numeric_limits<std::int32_t>::max();
+  std::int64_t left_out = 0;  ///< the entries of sparse matrices that are off their diagonals
+
+  std::int64_t least_stored() const { return size() - left_out; }
+  SparseBlocks blocks() const { return {scalars, orders, sparse_order}; }
   void add_matrix(std::int32_t order);
 };
 
 ConeLine parse_cone_line(std::string_view name, std::string_view size, const PowerTables& tables);
 
-Domain make_domain(const Structure& structure, const PowerTables& tables, int threads);
+Domain make_domain(const Structure& structure, const SparseBlocks& blocks, const PowerTables& tables,
+                   int threads);
 
 }  // namespace halcone::io::cbf

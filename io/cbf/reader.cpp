@@ -92,7 +92,9 @@ struct List {
 class Reader {
  public:
   Reader(InputFile& file, const TextOptions& options, Warnings& warnings)
-      : text_(file, options), warnings_(warnings) {}
+      : text_(file, options), warnings_(warnings) {
+    variables_.sparse_order = rows_.sparse_order = options.sparse_order;
+  }
 
   Problem read() {
     text_.locating_faults([&] {
@@ -224,6 +226,12 @@ class Reader {
     return all;
   }
 
+  void require_room() const {
+    require_indexable(rows_.size(), "rows");
+    require_indexable(variables_.size(), "columns");
+    require_memory_for_sizes(rows_.least_stored(), variables_.least_stored());
+  }
+
   std::int64_t read_count(std::string_view word) {
     const std::int64_t count = parse_integer(word, 0, any_count, "a count");
     require_memory_for_coefficients(count);
@@ -265,7 +273,7 @@ class Reader {
     const Fields header = require_fields(2, "the number of scalars and the number of cones");
     const std::int64_t header_line = text_.line();
     structure.scalars = parse_integer(header[0], 0, most_entries, "a number of scalars");
-    require_memory_for_sizes(rows_.size(), variables_.size());
+    require_room();
     structure.cones = read_list<ConeLine>(
         {item, read_count(header[1]), 2, "a cone and its size"},
         [&](const Fields& fields) { return parse_cone_line(fields[0], fields[1], powers_); });
@@ -282,7 +290,7 @@ class Reader {
     const auto parse = [&](const Fields& fields) { return parse_integer(fields[0], 1, largest_order, what); };
     for (const auto order : read_list<std::int32_t>({item, read_count(), 1, what}, parse))
       structure.add_matrix(order);
-    require_memory_for_sizes(rows_.size(), variables_.size());
+    require_room();
   }
 
   void read_integers() {
@@ -315,21 +323,26 @@ class Reader {
   Problem assemble() {
     const int threads = text_.threads();
     const auto take = [&](Item item) { return std::move(coordinates_[item]); };
-    problem_.constraints = assemble_matrix(
-        join(join(take(Item::acoord), Item::fcoord, 0, variables_.scalars), Item::hcoord, rows_.scalars, 0),
-        rows_.size(), variables_.size(), threads);
+    Coordinates entries =
+        join(join(take(Item::acoord), Item::fcoord, 0, variables_.scalars), Item::hcoord, rows_.scalars, 0);
+    Coordinates costs = join(take(Item::objacoord), Item::objfcoord, variables_.scalars, 0);
+    Coordinates constants = join(take(Item::bcoord), Item::dcoord, rows_.scalars, 0);
+    SparseBlocks variables = variables_.blocks(), rows = rows_.blocks();
+    variables.renumber({{entries, &Triplet::column}, {costs, &Triplet::row}});
+    rows.renumber({{entries, &Triplet::row}, {constants, &Triplet::row}});
+    problem_.constraints =
+        assemble_matrix(std::exchange(entries, {}), rows.size(), variables.size(), threads);
 
-    problem_.variables = make_domain(variables_, powers_, threads);
-    assign_large(problem_.objective, variables_.size(), 0, threads);
-    for_each_distinct(join(take(Item::objacoord), Item::objfcoord, variables_.scalars, 0), variables_.size(),
+    problem_.variables = make_domain(variables_, variables, powers_, threads);
+    assign_large(problem_.objective, variables.size(), 0, threads);
+    for_each_distinct(costs, variables.size(),
                       [&](std::int32_t j, double cost) { problem_.objective[j] = cost; });
 
-    problem_.rows = make_domain(rows_, powers_, threads);
-    for_each_distinct(join(take(Item::bcoord), Item::dcoord, rows_.scalars, 0), rows_.size(),
-                      [&](std::int32_t i, double constant) {
-                        problem_.rows.lower[i] -= constant;
-                        problem_.rows.upper[i] -= constant;
-                      });
+    problem_.rows = make_domain(rows_, rows, powers_, threads);
+    for_each_distinct(constants, rows.size(), [&](std::int32_t i, double constant) {
+      problem_.rows.lower[i] -= constant;
+      problem_.rows.upper[i] -= constant;
+    });
     return std::move(problem_);
   }
 

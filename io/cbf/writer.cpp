@@ -34,7 +34,11 @@ std::vector<bool> cones_to_move(const Problem& problem) {
                           [&](std::int32_t i) { return rows.is_scalar(i); });
     };
     moves.push_back(!is_centred(problem.variables, cone) ||
-                    (cone.kind == ConeKind::semidefinite && is_entangled()));
+                    (matrix_order(problem.variables, cone) > 0 && is_entangled()));
+    if (moves.back() && is_sparse_matrix(cone))
+      fail(
+          "CBF cannot hold a sparse matrix variable that has an apex or an integer, or is in a matrix "
+          "constraint");
   }
   return moves;
 }
@@ -88,7 +92,7 @@ std::vector<ConeLine> cone_lines(const Domain& domain, PowerTables& tables) {
     ++lines.back().size;
   };
   for_each_part(domain, add_bounded, [&](const Cone& cone) {
-    if (cone.kind == ConeKind::semidefinite) return;
+    if (matrix_order(domain, cone) > 0) return;
     lines.push_back({.kind = cone.kind, .size = cone.size});
     if (!is_power(cone.kind)) return;
     PowerWeights& table = tables.of(cone.kind);
@@ -151,7 +155,7 @@ class Writer {
 
   void write_orders(std::string_view keyword, const Placement& placement) {
     if (!placement.matrices().empty()) open(keyword, placement.matrices().size());
-    for (const Cone& cone : placement.matrices()) out_.line(order_of(cone.size));
+    for (const Cone& cone : placement.matrices()) out_.line(placement.order(cone));
   }
 
   void write_cones(std::string_view keyword, const Placement& placement, const std::vector<ConeLine>& lines) {
@@ -168,7 +172,7 @@ class Writer {
                     const Placement& placement, std::int32_t size, const Value& value_at) {
     for (const bool scalar : {true, false}) {
       const auto is_listed = [&](std::int32_t i) {
-        return placement.is_scalar(i) == scalar && value_at(i) != 0;
+        return placement.is_scalar(i) == scalar && (value_at(i) != 0 || placement.is_on_pattern(i));
       };
       std::int64_t count = 0;
       for (std::int32_t i = 0; i < size; ++i) count += is_listed(i);

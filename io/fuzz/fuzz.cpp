@@ -53,7 +53,7 @@ void fuzz_problem(const std::string& path, std::string_view bytes, FileFormat fo
 
   const Problem* problem = std::get_if<Problem>(&outcome);
   if (!problem) return;
-  validate_structure(*problem);
+  validate_any_structure(*problem);
   static const std::string copy = file_in_memory();
   for (const FileFormat target : {FileFormat::mps, FileFormat::lp, FileFormat::cbf, FileFormat::sdpa}) {
     try {

@@ -20,10 +20,13 @@ double parse_packed(std::string_view word, bool on_diagonal) {
   return packed;
 }
 
-MatrixEntry unpack(std::int32_t size, std::int32_t index, double value) {
+std::pair<std::int32_t, std::int32_t> position_in(std::int32_t size, std::int32_t index) {
   const std::int32_t order = order_of(size);
   const std::int32_t column = order - 1 - order_of(size - 1 - index);
-  const std::int32_t row = column + index - packed_index(order, column, column);
+  return {column + (index - packed_index(order, column, column)), column};
+}
+
+MatrixEntry unpack(std::int32_t row, std::int32_t column, double value) {
   if (row == column) return {row, column, {value}};
   const double nearest = value / root_two;
   return {row, column, {nearest * root_two == value ? nearest : static_cast<long double>(value) / root_two}};

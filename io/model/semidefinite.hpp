@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 #include <string_view>
+#include <utility>
 
 #include "io/text/text_writer.hpp"
 
@@ -35,8 +36,10 @@ struct MatrixEntry {
 /// The packed value of a matrix entry that a file gives as `word`.
 double parse_packed(std::string_view word, bool on_diagonal);
 
-/// The entry that a file must give for `parse_packed` to return exactly `value`, at `index` in a packed
-/// vector of length `size`.
-MatrixEntry unpack(std::int32_t size, std::int32_t index, double value);
+/// The row and column of the entry at `index` in a packed vector of length `size`.
+std::pair<std::int32_t, std::int32_t> position_in(std::int32_t size, std::int32_t index);
+
+/// The entry that a file must give for `parse_packed` to return exactly `value`.
+MatrixEntry unpack(std::int32_t row, std::int32_t column, double value);
 
 }  // namespace halcone::io

@@ -32,7 +32,9 @@ bool is_comment(std::string_view word) { return word.starts_with('*') || word.st
 
 class Reader {
  public:
-  Reader(InputFile& file, const TextOptions& options) : text_(file, options) {}
+  Reader(InputFile& file, const TextOptions& options) : text_(file, options) {
+    rows_.sparse_order = options.sparse_order;
+  }
 
   Problem read() {
     std::int32_t variables = 0;
@@ -43,7 +45,7 @@ class Reader {
       read_header(1, "the number of blocks",
                   [&](auto word, auto what) { block_count = parse_integer(word, 0, most_entries, what); });
       read_header(block_count, "a block's size", [&](auto word, auto what) { add_block(word, what); });
-      require_memory_for_sizes(rows_.size(), variables);
+      require_memory_for_sizes(rows_.least_stored(), variables);
       read_header(variables, "a cost",
                   [&](auto word, auto) { problem_.objective.push_back(parse_finite(word)); });
     });
@@ -62,10 +64,12 @@ class Reader {
                                 piece.coefficients.move_to(coefficients, text_.line());
                               });
 
-    problem_.constraints = assemble_matrix(coefficients, rows_.size(), variables, text_.threads());
+    SparseBlocks rows = rows_.blocks();
+    rows.renumber({{coefficients, &Triplet::row}, {constants, &Triplet::row}});
+    problem_.constraints = assemble_matrix(coefficients, rows.size(), variables, text_.threads());
     problem_.variables.add_bounded(-infinity, infinity, variables);
-    problem_.rows = cbf::make_domain(rows_, {}, text_.threads());
-    for_each_distinct(constants, rows_.size(),
+    problem_.rows = cbf::make_domain(rows_, rows, {}, text_.threads());
+    for_each_distinct(constants, rows.size(),
                       [&](std::int32_t i, double value) { problem_.rows.lower[i] = value; });
     return std::move(problem_);
   }

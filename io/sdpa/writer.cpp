@@ -16,7 +16,7 @@ void require_sdpa_form(const Problem& problem) {
   const auto all_infinite = [](const std::vector<double>& bounds) {
     return std::ranges::all_of(bounds, [](double bound) { return std::isinf(bound); });
   };
-  const auto is_matrix = [](const Cone& cone) { return cone.kind == ConeKind::semidefinite; };
+  const auto is_matrix = [&](const Cone& cone) { return matrix_order(problem.rows, cone) > 0; };
   require(problem.sense == Sense::minimize, "a maximisation");
   require(problem.quadratic.nonzeros() == 0 && problem.objective_constant == 0,
           "a quadratic or constant term");
@@ -37,7 +37,7 @@ void write_sdpa(const Problem& problem, TextWriter& out) {
   out.line(problem.variables.size());
   out.line(linear_blocks + rows.matrices().size());
   std::vector<std::int32_t> sizes(linear_blocks, -rows.scalars());
-  for (const Cone& cone : rows.matrices()) sizes.push_back(order_of(cone.size));
+  for (const Cone& cone : rows.matrices()) sizes.push_back(rows.order(cone));
   out.line(fmt::format("{}", fmt::join(sizes, " ")));
   out.line(fmt::format("{}", fmt::join(problem.objective, " ")));
 
@@ -47,7 +47,7 @@ void write_sdpa(const Problem& problem, TextWriter& out) {
     text.line(column + 1, linear_blocks + rows.matrix(i) + 1, entry.column + 1, entry.row + 1, entry.value);
   };
   out.each(problem.rows.size(), [&](Text& text, std::int32_t i) {
-    if (problem.rows.lower[i] != 0) print(text, i, -1, problem.rows.lower[i]);
+    if (problem.rows.lower[i] != 0 || rows.is_on_pattern(i)) print(text, i, -1, problem.rows.lower[i]);
   });
   out.each_entry(problem.constraints, print);
 }

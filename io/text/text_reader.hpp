@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <map>
 #include <optional>
 #include <string_view>
@@ -18,6 +19,7 @@ struct TextOptions {
   int threads = 1;
   std::size_t block_bytes = 1 << 18;  ///< A block and what is parsed from it fit in one core's cache.
   std::function<void(double)> on_progress;
+  std::int32_t sparse_order = std::numeric_limits<std::int32_t>::max();  ///< as in ReadOptions
 };
 
 /// Removes the first line from `text`, and returns it without its line feed.

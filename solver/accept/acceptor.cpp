@@ -74,11 +74,16 @@ void Acceptor::offer(const Solution& solution) {
   if (!offered_ || tolerances.excess_of(solution) < tolerances.excess_of(*offered_)) offered_ = solution;
 }
 
-Solution Acceptor::best(Status reason) {
-  Solution solution = formulation_.judge(best_point_of_pdhg(), options_, reason);
+Solution Acceptor::best(Status reason, double seconds) {
+  Solution solution = formulation_.judge_in_haste(
+      formulation_.undo_transforms(backend_.download(Stored::best)), options_, reason, seconds);
   if (offered_ && solution.status != Status::optimal) {
-    Solution other = formulation_.judge({offered_->primal, offered_->dual}, options_, reason);
-    other.method = offered_->method;
+    Solution other = *offered_;
+    if (!formulation_.is_slow_to_judge()) {
+      other = formulation_.judge({other.primal, other.dual}, options_, reason);
+      other.method = offered_->method;
+    }
+    if (other.status != Status::optimal) other.status = reason;
     if (other.status == Status::optimal || tolerances.excess_of(other) < tolerances.excess_of(solution))
       solution = std::move(other);
   }
@@ -88,7 +93,7 @@ Solution Acceptor::best(Status reason) {
 Point Acceptor::best_point() {
   if (!offered_) return best_point_of_pdhg();
   Solution solution = best(Status::iteration_limit);
-  return {std::move(solution.primal), std::move(solution.dual)};
+  return {std::move(solution.primal), std::move(solution.dual), std::move(solution.factors)};
 }
 
 Solution Acceptor::judged(Point working_point) const {

@@ -34,15 +34,16 @@ class Acceptor {
   /// Keeps a point that is not the back end's, in case it stays the best.
   void offer(const Solution& solution);
 
-  /// The best point so far. Its status is `reason`, unless it proves to be optimal.
-  Solution best(Status reason);
+  /// The best point so far. Its status is `reason`, unless it proves to be optimal. Measuring it may take
+  /// `seconds`.
+  Solution best(Status reason, double seconds = infinity);
   Point best_point();
   Point best_point_of_pdhg() { return formulation_.to_original(backend_.download(Stored::best)); }
   bool has_offer() const { return offered_.has_value(); }
 
   /// Whether the working problem's answers keep failing on the original.
   bool transforms_failed() const {
-    return formulation_.is_transformed() && state.rejections >= Parameters::rejections_to_drop_presolve;
+    return formulation_.can_drop_transforms() && state.rejections >= Parameters::rejections_to_drop_presolve;
   }
 
   const Tolerances tolerances;

@@ -57,16 +57,19 @@ void try_on_host(Status claim, const Formulation& formulation, const Point& cand
   // A problem within 1e-8 of having a ray would pass `verify`. A true ray soon sharpens past that.
   auto ray = sharpened(claim, formulation.working_view(), formulation.working_floors(), candidate.*side,
                        scales.*side, {1e-9});
+  Point undone;
   if (ray && formulation.is_transformed()) {
-    for (const Transform* transform : formulation.transforms())
-      ray = primal ? transform->undo_primal_ray(*ray) : transform->undo_dual_ray(*ray);
-    ray = sharpened(claim, formulation.original_view(), formulation.original_floors, *ray,
-                    std::vector<double>(ray->size(), 1), {});
+    undone.*side = std::move(*ray);
+    for (const Transform* transform : formulation.transforms()) undone = transform->undo_ray(claim, undone);
+    ray = sharpened(claim, formulation.original_view(), formulation.original_floors, undone.*side,
+                    std::vector<double>((undone.*side).size(), 1), {});
+    if (ray && !has_its_factors(formulation.original, claim, *ray, undone.factors)) ray.reset();
     if (!ray) search.lost_in_postsolve = true;
   }
   if (!ray) return;
   Solution& solution = search.certificate.emplace();
   solution.status = claim;
+  solution.factors = std::move(undone.factors);
   if (!primal)
     solution.reduced_costs =
         times(-1, formulation.original_view().multiply(Operand::transposed_constraints, *ray));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/long_work.hpp"
 #include "solver/core/parameters.hpp"
 
 namespace halcone {
@@ -66,12 +67,34 @@ bool Controller::may_go_on(std::int64_t iterations) {
   return !interrupted_ && !has_passed(deadline_);
 }
 
+kernels::Poll Controller::long_work_poll(const std::function<std::int64_t()>& iterations) {
+  if (ranks_.count() > 1) return kernels::never_stop;
+  return [this, iterations] {
+    if (!may_go_on(iterations())) throw kernels::WorkAbandoned{};
+  };
+}
+
+double Controller::grace(Status status) const {
+  if (ranks_.count() > 1 || (status != Status::time_limit && status != Status::interrupted))
+    return std::numeric_limits<double>::infinity();
+  return std::max(Parameters::stopping_grace, Parameters::stopping_grace_share * seconds());
+}
+
+kernels::Poll Controller::grace_poll(Status status) const {
+  return [end = deadline_after(Clock::now(), grace(status))] {
+    if (has_passed(end)) throw kernels::WorkAbandoned{};
+  };
+}
+
+// The caller's callbacks may use the library themselves, so they run outside the solve's PollScope.
 void Controller::report(const Progress& progress) {
+  const kernels::PollScope unpolled(nullptr);
   last_report_ = progress.seconds;
   if (options_.on_progress && !options_.on_progress(progress)) interrupted_ = true;
 }
 
 void Controller::say(Severity severity, std::string_view message) const {
+  const kernels::PollScope unpolled(nullptr);
   if (options_.on_message) options_.on_message(severity, message);
 }
 
@@ -80,6 +103,7 @@ void Controller::warn(std::string message) {
 }
 
 void Controller::deliver(const Checkpoint& checkpoint) {
+  const kernels::PollScope unpolled(nullptr);
   if (options_.on_checkpoint) options_.on_checkpoint(checkpoint);
   restart_checkpoint_timer();
 }
@@ -97,6 +121,7 @@ kernels::Poll Controller::set_up_poll(const std::int64_t& iterations) const {
     const double now = seconds();
     if (now < due) return;
     due = now + interval;
+    const kernels::PollScope unpolled(nullptr);
     if (!options_.on_progress({{}, iterations, now})) throw Interrupted{};
   };
 }

@@ -54,6 +54,17 @@ class Controller {
   /// that has asked for a stop.
   bool may_go_on(std::int64_t iterations);
 
+  /// A poll for kernels::PollScope that throws kernels::WorkAbandoned once `may_go_on` is false. It never
+  /// does on ranks.
+  kernels::Poll long_work_poll(const std::function<std::int64_t()>& iterations);
+
+  /// Why work was abandoned.
+  Status reason_to_abandon() const { return interrupted_ ? Status::interrupted : Status::time_limit; }
+
+  /// How long a solve that ends with this status may spend on its last point, and a poll that enforces that.
+  double grace(Status status) const;
+  kernels::Poll grace_poll(Status status) const;
+
   /// Says a warning, and keeps it for the solution.
   void warn(std::string message);
   const std::vector<std::string>& warnings() const { return warnings_; }

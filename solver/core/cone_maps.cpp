@@ -52,7 +52,8 @@ void add_semidefinite_map(const Cone& cone, std::span<const double> sizes, std::
 std::vector<std::int32_t> cone_heads(const Cone& cone, const PowerWeights& weights) {
   std::vector<std::int32_t> heads;
   switch (cone.kind) {
-    case ConeKind::second_order: break;
+    case ConeKind::second_order:
+    case ConeKind::sparse_semidefinite: break;
     case ConeKind::rotated_second_order:
     case ConeKind::exponential: return {cone.start, cone.start + 1};
     case ConeKind::dual_exponential: return {cone.start, cone.start + 2};
@@ -73,6 +74,7 @@ void add_balancing_map(const Cone& cone, const PowerWeights& weights, std::span<
                        std::vector<Triplet>& map) {
   switch (cone.kind) {
     case ConeKind::second_order:
+    case ConeKind::sparse_semidefinite:
       for (std::int32_t i = cone.start; i < cone.start + cone.size; ++i) map.push_back({i, i, 1});
       return;
     case ConeKind::rotated_second_order: return add_power_map(cone, std::vector{1.0, 1.0}, head_sizes, map);

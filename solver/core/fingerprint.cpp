@@ -43,6 +43,7 @@ std::uint64_t fingerprint(const Problem& problem) {
   }
   for (const Domain* domain : {&problem.rows, &problem.variables}) {
     hash.add_all(domain->lower, domain->upper, domain->cones, domain->power_weights);
+    for (const MatrixPattern& pattern : domain->patterns) hash.add_all(pattern.rows, pattern.columns);
   }
   return hash.value;
 }

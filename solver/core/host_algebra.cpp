@@ -7,6 +7,7 @@
 
 #include "solver/core/host_loops.hpp"
 #include "solver/core/kernel_views.hpp"
+#include "solver/core/large_matrices.hpp"
 
 namespace halcone {
 
@@ -39,7 +40,13 @@ Interval DomainView::box_of(Set set, std::int32_t i) const {
   return set == Set::points ? box : set == Set::directions ? box.recession() : box.multipliers();
 }
 
-std::vector<double> DomainView::project(Set set, std::vector<double> values) const {
+bool is_shifted(const Cone& cone, LargeMatrices large) {
+  return is_sparse_matrix(cone) || (large == LargeMatrices::shifted && is_large_matrix(cone));
+}
+
+template <class Handles>
+std::vector<double> DomainView::project_unless(Set set, std::vector<double> values,
+                                               const Handles& handles) const {
   for (std::int32_t i = 0; i < domain_.size(); ++i) {
     if (in_cone(i)) {
       if (set == Set::points) values[i] -= domain_.lower[i];
@@ -49,12 +56,28 @@ std::vector<double> DomainView::project(Set set, std::vector<double> values) con
   }
   if (domain_.cones.empty()) return values;
 
-  const std::vector<Cone> cones = set == Set::multipliers ? dual_cones(domain_.cones) : domain_.cones;
+  std::vector<Cone> cones = set == Set::multipliers ? dual_cones(domain_.cones) : domain_.cones;
+  std::erase_if(cones, [&](const Cone& cone) { return handles(cone, &values[cone.start]); });
   kernels::CpuProjector(cones, domain_.power_weights, threads_).project(values.data());
   for (std::int32_t i = 0; set == Set::points && i < domain_.size(); ++i) {
     if (in_cone(i)) values[i] += domain_.lower[i];
   }
   return values;
+}
+
+std::vector<double> DomainView::project(Set set, std::vector<double> values) const {
+  return project_unless(set, std::move(values), [&](const Cone& cone, const double* packed) {
+    return is_sparse_matrix(cone) || (is_large_matrix(cone) && is_semidefinite(cone, packed, threads_));
+  });
+}
+
+std::vector<double> DomainView::bring_inside(Set set, std::vector<double> product,
+                                             const std::vector<double>& terms, LargeMatrices large) const {
+  return project_unless(set, std::move(product), [&](const Cone& cone, double* packed) {
+    if (!is_shifted(cone, large)) return false;
+    shift_into_cone(domain_, cone, packed, &terms[cone.start], threads_);
+    return true;
+  });
 }
 
 std::int32_t DomainView::first_outside(Set set, const std::vector<double>& values) const {

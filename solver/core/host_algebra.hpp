@@ -32,6 +32,13 @@ enum class Set {
   multipliers,  ///< the dual of that
 };
 
+/// How a product such as Ax is brought into large semidefinite cones. Shifting the diagonal is far faster
+/// than projecting, but may go further. Sparse cones are always shifted.
+enum class LargeMatrices { projected, shifted };
+
+/// Whether `DomainView::bring_inside` shifts this cone.
+bool is_shifted(const Cone& cone, LargeMatrices large);
+
 /// A Domain, with what is needed to work on it entry by entry.
 class DomainView {
  public:
@@ -40,7 +47,14 @@ class DomainView {
   Interval bounds(std::int32_t i) const { return {domain_.lower[i], domain_.upper[i]}; }
   bool in_cone(std::int32_t i) const { return !in_cone_.empty() && in_cone_[i]; }
 
+  /// It leaves sparse semidefinite cones as they are, so it is only for a vector that comes with factors, if
+  /// there may be any of those.
   std::vector<double> project(Set set, std::vector<double> values) const;
+
+  /// A point of the set that is near to a product. `terms` are the magnitudes of that product's terms, and
+  /// are read only in cones that are shifted.
+  std::vector<double> bring_inside(Set set, std::vector<double> product, const std::vector<double>& terms,
+                                   LargeMatrices large) const;
 
   /// The first entry that is not a finite number, is out of its bounds, or starts a cone that misses its part
   /// of `values` by more than rounding; −1 if there is none.
@@ -48,6 +62,10 @@ class DomainView {
 
  private:
   Interval box_of(Set set, std::int32_t i) const;
+
+  /// Projects onto the bounds, and onto each cone for which `handles(cone, its values)` returns false.
+  template <class Handles>
+  std::vector<double> project_unless(Set set, std::vector<double> values, const Handles& handles) const;
 
   const Domain& domain_;
   int threads_;

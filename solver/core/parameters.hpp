@@ -175,6 +175,23 @@ struct Parameters {
   static constexpr double gpu_iteration_time = 6'000;  ///< at the least, with some margin
   static constexpr double cpu_time_before_gpu = 2e8;
   static constexpr double iterations_of_a_short_solve = 1000;
+
+  // Chordal decomposition. Times are in nanoseconds.
+  static constexpr int least_chordal_order = 64;
+  static constexpr double least_chordal_gain = 4;  ///< in the time of a projection
+  static constexpr double least_step_worth_splitting = 5e7;
+  static constexpr double hopeless_interior_step = 6e10;
+
+  // The low-rank method.
+  static constexpr int least_low_rank_order = 200;
+  static constexpr double low_rank_budget = 6;                ///< in steps of the interior-point method
+  static constexpr double fewest_low_rank_iterations = 1500;  ///< that the budget must pay for
+  static constexpr double least_low_rank_work_for_gpu = 2e6;  ///< of an iteration
+
+  /// The seconds that a stopped solve may spend on measuring its point, or this share of its time if that is
+  /// more.
+  static constexpr double stopping_grace = 0.4;
+  static constexpr double stopping_grace_share = 0.03;
 };
 
 }  // namespace halcone

@@ -6,6 +6,7 @@
 
 #include "kernels/layout.hpp"
 #include "solver/core/refuse.hpp"
+#include "solver/core/sparse_matrices.hpp"
 
 namespace halcone {
 namespace {
@@ -51,10 +52,24 @@ void validate_symmetry(const Problem& problem) {
   }
 }
 
+void validate_any_domain(const char* entry, const Domain& domain) {
+  if (domain.lower.size() != domain.upper.size()) {
+    refuse("there are {} lower and {} upper {} bounds", domain.lower.size(), domain.upper.size(), entry);
+  }
+  kernels::validate_any_cones(domain.cones, domain.power_weights, domain.size());
+  validate_patterns(domain);
+  validate_bounds(entry, domain, domain.lower, domain.upper);
+}
+
+void refuse_sparse_matrices(const Domain& domain) {
+  if (count_sparse_matrices(domain) > 0)
+    kernels::validate_cones(domain.cones, domain.power_weights, domain.size());
+}
+
 void validate_all_but_matrices(const Problem& problem) {
   const std::int32_t columns = problem.variables.size();
-  validate_domain("variable", problem.variables);
-  validate_domain("row", problem.rows);
+  validate_any_domain("variable", problem.variables);
+  validate_any_domain("row", problem.rows);
   validate_names("the list of row names", problem.row_names, problem.rows.size());
   validate_names("the list of column names", problem.column_names, columns);
   validate_costs(problem.objective, columns);
@@ -110,11 +125,13 @@ void validate_matrix(const char* name, const SparseMatrix& matrix, std::int32_t 
 }
 
 void validate_domain(const char* entry, const Domain& domain) {
-  if (domain.lower.size() != domain.upper.size()) {
-    refuse("there are {} lower and {} upper {} bounds", domain.lower.size(), domain.upper.size(), entry);
-  }
-  kernels::validate_cones(domain.cones, domain.power_weights, domain.size());
-  validate_bounds(entry, domain, domain.lower, domain.upper);
+  validate_any_domain(entry, domain);
+  refuse_sparse_matrices(domain);
+}
+
+void refuse_sparse_matrices(const Problem& problem) {
+  refuse_sparse_matrices(problem.variables);
+  refuse_sparse_matrices(problem.rows);
 }
 
 void validate_names(const char* what, const Names& names, std::size_t expected) {
@@ -128,6 +145,7 @@ void validate_names(const char* what, const Names& names, std::size_t expected) 
 
 void validate_vectors(const Problem& problem) {
   validate_all_but_matrices(problem);
+  refuse_sparse_matrices(problem);
   validate_objective(problem.objective, problem.variables.size());
 }
 
@@ -137,6 +155,11 @@ void validate_entries(const char* name, const SparseMatrix& matrix, std::int32_t
 }
 
 void validate_structure(const Problem& problem) {
+  validate_any_structure(problem);
+  refuse_sparse_matrices(problem);
+}
+
+void validate_any_structure(const Problem& problem) {
   const std::int32_t columns = problem.variables.size();
   validate_all_but_matrices(problem);
   validate_matrix("the constraint matrix", problem.constraints, problem.rows.size(), columns);
@@ -184,7 +207,7 @@ Point starting_point(const Problem& problem, std::span<const double> primal, std
 }
 
 void validate(const Problem& problem) {
-  validate_structure(problem);
+  validate_any_structure(problem);
   validate_convexity(problem);
 }
 

@@ -24,7 +24,12 @@ void validate_domain(const char* entry, const Domain& domain);
 void validate_names(const char* what, const Names& names, std::size_t expected);
 
 /// Everything but convexity.
+void validate_any_structure(const Problem& problem);
+
+/// The same for code that cannot take sparse semidefinite cones. Like the other functions here, it refuses
+/// them.
 void validate_structure(const Problem& problem);
+void refuse_sparse_matrices(const Problem& problem);
 
 /// Everything but the matrices, and one matrix, for a problem that is given in pieces. Both check magnitudes
 /// too.

@@ -14,4 +14,13 @@ inline double projection_work(const Cone& cone) {
   return kernels::can_fuse(cone.kind) ? 10 : 50.0 * cone.size;
 }
 
+/// The nanoseconds that one core takes to project a semidefinite block.
+inline double matrix_projection_time(double order) { return order * order * (40 + 0.1 * order); }
+
+/// The nanoseconds that such a block adds to a step of the interior-point method, besides its Schur
+/// complement.
+inline double matrix_barrier_time(double order, double operation_time) {
+  return 5000 + order * order * (300 + order * (0.5 + 70 * operation_time));
+}
+
 }  // namespace halcone

@@ -23,7 +23,7 @@ double pdhg_iteration_work(const Problem& problem, bool on_gpu) {
         continue;
       }
       const double order = kernels::SemidefiniteCone::order(cone.size);
-      decompositions += order * order * (40 + 0.1 * order);
+      decompositions += matrix_projection_time(order);
       largest_order = std::max(largest_order, order);
     }
   }

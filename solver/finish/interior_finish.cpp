@@ -5,22 +5,17 @@
 #include <new>
 
 #include "kernels/cpu/machine.hpp"
+#include "kernels/long_work.hpp"
 #include "solver/core/validate.hpp"
 
 namespace halcone {
-namespace {
-
-/// Ends a step that a limit or the caller will not wait for.
-struct StepAbandoned {};
-
-}  // namespace
 
 InteriorFinish::InteriorFinish(const FinishContext& context, FinishSchedule& schedule)
     : context_(context),
       schedule_(schedule),
       applies_(context.options.method != Method::pdhg && context.formulation.working_view().is_whole()),
       poll_([this] {
-        if (!context_.controller.may_go_on(context_.pdhg.iterations())) throw StepAbandoned{};
+        if (!context_.controller.may_go_on(context_.pdhg.iterations())) throw kernels::WorkAbandoned{};
       }) {}
 
 void InteriorFinish::consider_start() {
@@ -69,7 +64,7 @@ bool InteriorFinish::completes(const std::function<void()>& work) {
   try {
     work();
     return true;
-  } catch (const StepAbandoned&) {
+  } catch (const kernels::WorkAbandoned&) {
   } catch (const std::bad_alloc&) {
     release();
     schedule_.step_work = infinity;
@@ -125,7 +120,7 @@ void InteriorFinish::begin_attempt() {
 
 void InteriorFinish::end_attempt() {
   offer_best();
-  if (context_.formulation.is_transformed() && attempt_->solves_working_problem()) {
+  if (context_.formulation.can_drop_transforms() && attempt_->solves_working_problem()) {
     context_.acceptor.state.rejections = Parameters::rejections_to_drop_presolve;
     schedule_.step_work = 0;
     return release();

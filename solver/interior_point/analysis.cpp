@@ -4,6 +4,7 @@
 
 #include "kernels/cones/semidefinite.hpp"
 #include "solver/core/parameters.hpp"
+#include "solver/core/work.hpp"
 #include "solver/interior_point/schur_complement.hpp"
 
 namespace halcone::interior {
@@ -60,7 +61,7 @@ double barrier_work(const Cone& cone, bool on_gpu) {
   if (cone.kind != ConeKind::semidefinite)
     return 300.0 * cone.size * cone.size + 0.1 * std::pow(cone.size, 3);
   const double order = kernels::SemidefiniteCone::order(cone.size);
-  return 5000 + order * order * (300 + order * (0.5 + 70 * operation_time(order, on_gpu)));
+  return matrix_barrier_time(order, operation_time(order, on_gpu));
 }
 
 }  // namespace

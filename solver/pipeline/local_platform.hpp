@@ -1,6 +1,7 @@
 // The Platform of a solve in one process, which holds the whole problem.
 #pragma once
 
+#include "solver/core/sparse_matrices.hpp"
 #include "solver/core/validate.hpp"
 #include "solver/pipeline/platform.hpp"
 #include "solver/verify/certificate.hpp"
@@ -30,7 +31,7 @@ class LocalPlatform : public Platform {
 
   Reformulation formulate(Occasion occasion, const Controller& controller,
                           const kernels::Poll& poll) override {
-    if (!options_.presolve) return Reformulation::untouched;
+    if (!options_.presolve && !has_sparse_matrices(formulation_.original)) return Reformulation::untouched;
     return presolve.refresh(occasion, options_, controller.deadline(), poll);
   }
 

@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "kernels/long_work.hpp"
 #include "solver/core/refuse.hpp"
 #include "solver/core/validate.hpp"
 
@@ -14,7 +15,7 @@ Solution Pipeline::solve() {
   seconds_ = {};
   iterations_ = 0;
   abandoned_.reset();
-  may_rescale_ = true;
+  may_rescale_ = !has_sparse_matrices(platform_.formulation().original);  // It would lose their factors.
   const bool inherits = std::exchange(new_matrix_, false) && !starts_at_origin();
   finish_schedule_ = {.inherited_work = inherits ? work_before_finish_ : 0};
 
@@ -31,10 +32,11 @@ Solution Pipeline::solve() {
     throw;
   }
   solving_ = false;
+  if (std::exchange(backend_is_spoilt_, false)) drop_backend();
   solution.criterion = Tolerances::from(options_).criterion;
   solution.warnings = controller.warnings();
   solution.iterations = iterations_;
-  solution.device = platform_.gpu() >= 0 ? "cuda" : "cpu";
+  if (solution.device.empty()) solution.device = platform_.gpu() >= 0 ? "cuda" : "cpu";
   solution.seconds = seconds_;
   solution.seconds.total = controller.seconds();
   return solution;
@@ -52,6 +54,7 @@ void Pipeline::warm_start(std::span<const double> primal, std::span<const double
       start = starting_point(platform_.formulation().original, primal, dual);
   });
   start_ = std::move(start);
+  low_rank_state_.clear();
   start_ran_away_ = start_is_from_finish_ = false;
   checkpoint_.reset();
   warm_start_budget_.stop_counting();
@@ -81,6 +84,7 @@ void Pipeline::note_new_matrix(Point start) {
   drop_presolve();
   follow_reformulation(Reformulation::new_matrix);
   start_ = std::move(start);
+  low_rank_state_.clear();
   new_matrix_ = true;
   note_new_data();
 }
@@ -123,23 +127,26 @@ void Pipeline::remember(const Solution& solution, const Run& run) {
   work_before_finish_ = start_is_from_finish_ ? finish_schedule_.spent_work : 0;
   if (is_certificate(status)) return;
   if (status != Status::numerical_error) primal_weight_ = run.pdhg.lasting_primal_weight();
-  start_ = {solution.primal, solution.dual};
+  start_ = {solution.primal, solution.dual, solution.factors};
   start_ran_away_ = !primal_weight_ && status != Status::optimal;
 }
 
 /// The answer of a solve that was stopped before it could iterate.
-Solution Pipeline::judge_start(Status otherwise) const {
+Solution Pipeline::judge_start(Status otherwise, const Controller& controller) const {
   const Formulation& formulation = platform_.formulation();
   Point point = checkpoint_ ? starting_point(formulation.original, checkpoint_->primal, checkpoint_->dual)
                             : starting_point(formulation.original, start_.primal, start_.dual);
-  return formulation.judge(formulation.tidy(std::move(point)), options_, otherwise);
+  if (!checkpoint_) point.factors = start_.factors;
+  const kernels::Poll poll = controller.grace_poll(otherwise);
+  const kernels::PollScope polled(&poll);
+  return formulation.judge_in_haste(std::move(point), options_, otherwise, controller.grace(otherwise));
 }
 
 /// The finish's last answer, if it still passes. PDHG's steps were never tuned to that point, so even one of
 /// them could lose it.
-std::optional<Solution> Pipeline::repeat_last_answer() const {
+std::optional<Solution> Pipeline::repeat_last_answer(const Controller& controller) const {
   if (!start_is_from_finish_) return std::nullopt;
-  Solution solution = judge_start(Status::iteration_limit);
+  Solution solution = judge_start(Status::iteration_limit, controller);
   solution.method = Method::interior_point;
   return solution.status == Status::optimal ? std::optional(std::move(solution)) : std::nullopt;
 }

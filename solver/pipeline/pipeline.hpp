@@ -49,6 +49,9 @@ class Pipeline {
   bool set_up(const Controller& controller);
   std::optional<Solution> run_on_backend(Controller& controller);
 
+  // low_rank_stage.cpp
+  std::optional<Solution> try_low_rank(Controller& controller);
+
   // replan.cpp
   enum class Replan { start_from_origin, drop_transforms, rescale_cones, scale_thoroughly, move_to_gpu };
   std::int64_t next_pause(const Run& run, std::int64_t give_up_at) const;
@@ -60,8 +63,8 @@ class Pipeline {
   bool starts_at_origin() const;
   void begin(Run& run);
   void remember(const Solution& solution, const Run& run);
-  Solution judge_start(Status otherwise) const;
-  std::optional<Solution> repeat_last_answer() const;
+  Solution judge_start(Status otherwise, const Controller& controller) const;
+  std::optional<Solution> repeat_last_answer(const Controller& controller) const;
   Solution best_of_all_runs(Solution solution);
 
   Platform& platform_;
@@ -70,12 +73,14 @@ class Pipeline {
 
   PlacedBackend backend_;
   std::optional<double> primal_weight_;  ///< present if the back end's scales are worth keeping
+  bool backend_is_spoilt_ = false;       ///< It was stopped in the middle of an iteration.
   bool new_data_ = false;                ///< since the last run began
 
   Point start_;                           ///< the last solve's point or a given one; empty for the origin
   bool start_ran_away_ = false;           ///< Such a start is only fit to continue on the same data.
   bool start_is_from_finish_ = false;     ///< It is that method's answer for the present data.
   std::optional<Checkpoint> checkpoint_;  ///< takes the place of `start_`
+  NamedVectors low_rank_state_;           ///< where that method ended, if it gave the last solve's point
   WarmStartBudget warm_start_budget_;
   ConeSizes cone_sizes_;  ///< how the next run rescales the cones
 

@@ -1,5 +1,6 @@
 #include "solver/pipeline/run.hpp"
 
+#include "kernels/long_work.hpp"
 #include "solver/core/validate.hpp"
 
 namespace halcone {
@@ -35,8 +36,9 @@ void Run::start_at(const Point& point, std::int64_t iterations_before) {
   if (formulation_.ranks().all(point.primal.empty() && point.dual.empty())) {
     backend_.start_at(starting_point(formulation_.working(), {}, {}));
   } else {
-    backend_.start_at(
-        formulation_.to_working(starting_point(formulation_.original, point.primal, point.dual)));
+    Point start = starting_point(formulation_.original, point.primal, point.dual);
+    start.factors = point.factors;
+    backend_.start_at(formulation_.to_working(std::move(start)));
   }
   backend_.keep_as_best();
   pdhg.other_iterations = static_cast<double>(iterations_before);
@@ -54,8 +56,26 @@ void Run::schedule_rescaling() {
 
 Solution Run::stop(Status reason) {
   if (reason != Status::numerical_error && controller.takes_checkpoints()) controller.deliver(checkpoint());
-  finish.offer_best();
-  return acceptor.best(reason);
+  return best_in_time(reason);
+}
+
+Solution Run::abandon() {
+  Solution solution = best_in_time(controller.reason_to_abandon());
+  if (controller.takes_checkpoints())
+    controller.deliver(
+        {formulation_.original_view().fingerprint(), pdhg.iterations(), solution.primal, solution.dual});
+  return solution;
+}
+
+Solution Run::best_in_time(Status reason) {
+  const kernels::Poll poll = controller.grace_poll(reason);
+  const kernels::PollScope scope(&poll);
+  try {
+    finish.offer_best();
+  } catch (const kernels::WorkAbandoned&) {
+    // The finish's point cannot be compared with the others, so it is left out.
+  }
+  return acceptor.best(reason, controller.grace(reason));
 }
 
 std::vector<StoredScalars> Run::required_scalars() {
@@ -114,6 +134,7 @@ Scaling scaling_in(const Checkpoint& checkpoint) {
 }
 
 Checkpoint Run::checkpoint() {
+  const kernels::PollScope unpolled(nullptr);
   if (!original_fingerprint_) original_fingerprint_ = formulation_.original_view().fingerprint();
   finish.offer_best();
   Point best = acceptor.best_point();

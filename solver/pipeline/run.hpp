@@ -32,6 +32,9 @@ class Run {
   /// Ends at the best point, with a last checkpoint if the solve could be continued.
   Solution stop(Status reason);
 
+  /// The same after kernels::WorkAbandoned, when only the back end's best point is still of use.
+  Solution abandon();
+
   /// Sets when the pipeline next considers rescaling the problem.
   void schedule_rescaling();
 
@@ -45,6 +48,7 @@ class Run {
   InteriorFinish finish;
 
  private:
+  Solution best_in_time(Status reason);
   std::vector<StoredScalars> required_scalars();
   std::vector<StoredScalars> optional_scalars();
   const std::vector<double>& state_label();

@@ -1,4 +1,5 @@
 // A whole solve, from top to bottom.
+#include "kernels/long_work.hpp"
 #include "solver/pipeline/pipeline.hpp"
 #include "solver/verify/certificate.hpp"
 
@@ -10,16 +11,22 @@ Solution Pipeline::find_answer(Controller& controller) {
     controller.say(Severity::note, "Infeasible: " + *crossed);
     return crossed_bounds_certificate(platform_.formulation().original);
   }
-  if (std::optional<Solution> repeated = repeat_last_answer()) return std::move(*repeated);
+  if (std::optional<Solution> repeated = repeat_last_answer(controller)) return std::move(*repeated);
   if (checkpoint_) iterations_ = checkpoint_->iterations;
+  const kernels::Poll poll = controller.long_work_poll([&] { return iterations_; });
+  const kernels::PollScope polled(&poll);
   try {
+    if (std::optional<Solution> solution = try_low_rank(controller)) return std::move(*solution);
     while (set_up(controller)) {
       if (std::optional<Solution> solution = run_on_backend(controller)) return std::move(*solution);
     }
   } catch (const Controller::Interrupted&) {
-    return judge_start(Status::interrupted);
+    return judge_start(Status::interrupted, controller);
+  } catch (const kernels::WorkAbandoned&) {
+    drop_backend();
+    return judge_start(controller.reason_to_abandon(), controller);
   }
-  return judge_start(Status::time_limit);
+  return judge_start(Status::time_limit, controller);
 }
 
 /// Presolves, makes a back end and chooses its scales, skipping what is still valid. False if time runs out.
@@ -57,9 +64,16 @@ std::optional<Solution> Pipeline::run_on_backend(Controller& controller) {
   const std::int64_t give_up_at = warm_start_budget_.ends_at(iterations_);
   std::optional<Solution> solution;
   std::optional<Replan> change;
-  while (!solution && !change) {
-    solution = iterate(run, next_pause(run, give_up_at));
-    if (!solution) change = replan_due(run, give_up_at);
+  try {
+    const kernels::Poll poll = controller.long_work_poll([&] { return run.pdhg.iterations(); });
+    const kernels::PollScope polled(&poll);
+    while (!solution && !change) {
+      solution = iterate(run, next_pause(run, give_up_at));
+      if (!solution) change = replan_due(run, give_up_at);
+    }
+  } catch (const kernels::WorkAbandoned&) {
+    solution = run.abandon();
+    backend_is_spoilt_ = true;
   }
 
   warm_start_budget_.spend(run.pdhg.iterations() - iterations_);

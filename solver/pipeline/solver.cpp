@@ -26,7 +26,7 @@ class Solver::Impl {
   Impl(Problem problem, Options options) : problem_(std::move(problem)), options_(std::move(options)) {
     validate(options_);
     const auto start = Clock::now();
-    validate_structure(problem_);
+    validate_any_structure(problem_);
     validate_magnitudes(problem_);
     pipeline_.reserve_time(seconds_since(start));
     platform_.convexity = validate_convexity(problem_);
@@ -36,6 +36,12 @@ class Solver::Impl {
   Impl& idle() {
     pipeline_.require_idle();
     return *this;
+  }
+
+  /// For every call that changes the matrix.
+  const Problem& editable() {
+    refuse_sparse_matrices(idle().problem_);
+    return problem_;
   }
 
   Pipeline& pipeline() { return pipeline_; }
@@ -90,7 +96,7 @@ class Solver::Impl {
   }
 
   void remove(Indices removed_rows, Indices removed_columns) {
-    const std::vector<std::int32_t> rows = indices_without("row", problem_.rows, removed_rows);
+    const std::vector<std::int32_t> rows = indices_without("row", editable().rows, removed_rows);
     const std::vector<std::int32_t> columns =
         indices_without("variable", problem_.variables, removed_columns);
     if (removed_rows.empty() && removed_columns.empty()) return;
@@ -144,16 +150,16 @@ void Solver::update_row_bounds(std::span<const double> lower, std::span<const do
   impl_->idle().update_bounds("row", &Problem::rows, lower, upper);
 }
 void Solver::add_rows(const SparseMatrix& entries, const Domain& rows, const Names& names) {
-  impl_->idle().extend_problem(with_rows(problem(), entries, rows, names));
+  impl_->extend_problem(with_rows(impl_->editable(), entries, rows, names));
 }
 void Solver::add_columns(const SparseMatrix& entries, std::span<const double> objective,
                          const Domain& variables, const Names& names) {
-  impl_->idle().extend_problem(with_columns(problem(), entries, objective, variables, names));
+  impl_->extend_problem(with_columns(impl_->editable(), entries, objective, variables, names));
 }
-void Solver::remove_rows(std::span<const std::int32_t> rows) { impl_->idle().remove(rows, {}); }
-void Solver::remove_columns(std::span<const std::int32_t> columns) { impl_->idle().remove({}, columns); }
+void Solver::remove_rows(std::span<const std::int32_t> rows) { impl_->remove(rows, {}); }
+void Solver::remove_columns(std::span<const std::int32_t> columns) { impl_->remove({}, columns); }
 void Solver::update_coefficients(std::span<const Triplet> entries) {
-  impl_->idle().extend_problem(with_coefficients(problem(), entries));
+  impl_->extend_problem(with_coefficients(impl_->editable(), entries));
 }
 void Solver::set_options(Options options) { impl_->idle().set_options(std::move(options)); }
 const Options& Solver::options() const { return impl_->options(); }

@@ -7,6 +7,7 @@
 #include <halcone/options.hpp>
 #include <halcone/problem.hpp>
 
+#include "solver/core/large_matrices.hpp"
 #include "solver/core/problem_view.hpp"
 #include "solver/transform/cone_rescaling.hpp"
 #include "solver/transform/presolve/presolve.hpp"
@@ -36,6 +37,8 @@ struct Formulation {
   ProblemView working_view() const { return {working(), threads, shared_working}; }
   const Ranks& ranks() const { return original_view().ranks(); }
   bool is_transformed() const { return presolved || rescaled; }
+  bool can_drop_transforms() const { return is_transformed() && !has_sparse_matrices(original); }
+  bool is_slow_to_judge() const { return has_large_matrices(original) || has_sparse_matrices(original); }
   FloorsCache& working_floors() const { return is_transformed() ? transformed_floors : original_floors; }
 
   /// The transforms, from the working problem back to the original.
@@ -45,12 +48,19 @@ struct Formulation {
   Point to_original(Point point) const;
   Point to_working(Point point) const;
 
+  /// As `to_original`, but not tidied.
+  Point undo_transforms(Point point) const;
+
   /// The nearest point of the original that is inside its bounds and cones, duals included.
   Point tidy(Point point) const;
 
   /// A point of the original as a Solution, with its figures and reduced costs. The status is `optimal` if
   /// the point earns that, and `otherwise` if not.
   Solution judge(Point point, const Options& options, Status otherwise) const;
+
+  /// The same for the last point of a solve that must end within `seconds`. It tidies the point. If its large
+  /// matrices would take longer, the point is returned as it is, with no figure but its objective.
+  Solution judge_in_haste(Point point, const Options& options, Status otherwise, double seconds) const;
 
   std::string describe_presolve() const;
 };

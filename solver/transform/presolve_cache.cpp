@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "solver/core/parameters.hpp"
+#include "solver/transform/reduce.hpp"
 
 namespace halcone {
 
@@ -24,11 +25,11 @@ Reformulation PresolveCache::refresh(Occasion occasion, const Options& options, 
 
   // On a GPU, if an update invalidates the presolved matrix, we solve the original from then on, because
   // repeated presolves and uploads cost more than the iterations that they save.
-  const bool must_last = re_solve && occasion.on_gpu;
+  const bool must_last = re_solve && occasion.on_gpu && !current->splits_matrices();
   std::unique_ptr<Presolved> newer;
   if (!must_last ||
       formulation_.original.constraints.nonzeros() <= Parameters::most_nonzeros_to_presolve_again) {
-    newer = presolve(formulation_.original, deadline, poll);
+    newer = reduce_problem(formulation_.original, options, deadline, poll);
     if (!newer && has_passed(deadline)) return Reformulation::out_of_time;
   }
   formulation_.transformed_floors.forget();

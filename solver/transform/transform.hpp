@@ -25,6 +25,12 @@ class Transform {
   virtual Point undo(const Point& point) const = 0;
   virtual std::vector<double> undo_primal_ray(const std::vector<double>& ray) const = 0;
   virtual std::vector<double> undo_dual_ray(const std::vector<double>& ray) const = 0;
+
+  /// The same for a ray that proves `claim`, in a point whose other vector is empty. It keeps factors too.
+  virtual Point undo_ray(Status claim, const Point& ray) const {
+    if (claim == Status::dual_infeasible) return {undo_primal_ray(ray.primal)};
+    return {{}, undo_dual_ray(ray.dual)};
+  }
 };
 
 }  // namespace halcone

@@ -33,13 +33,14 @@ BackwardError error_in_cone(const Cone& cone, const std::vector<double>& excess,
 }
 
 BackwardError error_after_balancing(const Domain& domain, Set set, const std::vector<double>& values,
-                                    const std::vector<double>& terms, int threads) {
+                                    const std::vector<double>& terms, LargeMatrices large, int threads) {
   constexpr double unlike = 100;
   constexpr double least_size = 1e-100;  // beside the largest; this stands in for a head with no terms
   std::vector<Cone> unbalanced;
   std::vector<Triplet> map;
   std::vector<double> balanced, balanced_terms, sizes;
   for (const Cone& cone : set == Set::multipliers ? dual_cones(domain.cones) : domain.cones) {
+    if (is_shifted(cone, large)) continue;
     sizes.clear();
     for (const std::int32_t head : cone_heads(cone, domain.power_weights)) sizes.push_back(terms[head]);
     if (sizes.empty()) continue;
@@ -69,13 +70,23 @@ BackwardError error_after_balancing(const Domain& domain, Set set, const std::ve
 
 BackwardError backward_error(const Domain& domain, Set set, const std::vector<double>& values,
                              const std::vector<double>& excess, const std::vector<double>& terms,
-                             int threads) {
+                             LargeMatrices large, int threads) {
   const DomainView view(domain, threads);
-  BackwardError worst = error_after_balancing(domain, set, values, terms, threads);
+  BackwardError worst = error_after_balancing(domain, set, values, terms, large, threads);
+  const auto add_entry = [&](std::int32_t i) {
+    if (excess[i] != 0) worst.merge({std::fabs(excess[i]) / terms[i], i});
+  };
   for (std::int32_t i = 0; i < domain.size(); ++i) {
-    if (!view.in_cone(i) && excess[i] != 0) worst.merge({std::fabs(excess[i]) / terms[i], i});
+    if (!view.in_cone(i)) add_entry(i);
   }
-  for (const Cone& cone : domain.cones) worst.merge(error_in_cone(cone, excess, terms));
+  for (const Cone& cone : domain.cones) {
+    // A shift is a change that mends the cone, so each of its entries can be judged as a row is.
+    if (!is_shifted(cone, large)) {
+      worst.merge(error_in_cone(cone, excess, terms));
+      continue;
+    }
+    for (std::int32_t i = cone.start; i < cone.start + cone.size; ++i) add_entry(i);
+  }
   return worst;
 }
 

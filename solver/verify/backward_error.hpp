@@ -24,6 +24,6 @@ struct BackwardError {
 /// nothing.
 BackwardError backward_error(const Domain& domain, Set set, const std::vector<double>& values,
                              const std::vector<double>& excess, const std::vector<double>& terms,
-                             int threads);
+                             LargeMatrices large, int threads);
 
 }  // namespace halcone

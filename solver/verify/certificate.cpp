@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "solver/core/sparse_matrices.hpp"
 #include "solver/verify/backward_error.hpp"
 
 namespace halcone {
@@ -26,22 +27,32 @@ std::vector<double> normalised(const Ranks& ranks, std::vector<double> ray) {
   return ray;
 }
 
-/// Measures `values` against `terms`, and leaves their projection in `values`.
-double project_and_measure(const ProblemView& view, const Domain& domain, Set set,
-                           std::vector<double>& values, const std::vector<double>& terms) {
-  std::vector<double> nearest = DomainView(domain, view.threads).project(set, values);
+double measure_against(const ProblemView& view, const Domain& domain, Set set,
+                       const std::vector<double>& values, const std::vector<double>& nearest,
+                       const std::vector<double>& terms) {
   std::vector<double> excess(values.size());
   std::ranges::transform(values, nearest, excess.begin(), std::minus{});
-  const BackwardError error = backward_error(domain, set, values, excess, terms, view.threads);
-  values = std::move(nearest);
-  return view.ranks().merged(error).share;
+  return view.ranks()
+      .merged(backward_error(domain, set, values, excess, terms, LargeMatrices::projected, view.threads))
+      .share;
+}
+
+/// Measures a product against its `terms`, and leaves its projection in its place.
+double project_and_measure(const ProblemView& view, const Domain& domain, Set set,
+                           std::vector<double>& product, const std::vector<double>& terms) {
+  std::vector<double> nearest =
+      DomainView(domain, view.threads).bring_inside(set, product, terms, LargeMatrices::projected);
+  const double share = measure_against(view, domain, set, product, nearest, terms);
+  product = std::move(nearest);
+  return share;
 }
 
 /// How far the ray is from its own set, which matters in a cone whose entries are of unlike size.
-double own_violation(const ProblemView& view, const Domain& domain, Set set, std::vector<double> ray) {
+double own_violation(const ProblemView& view, const Domain& domain, Set set, const std::vector<double>& ray) {
   std::vector<double> magnitudes = ray;
   for (double& entry : magnitudes) entry = std::fabs(entry);
-  return project_and_measure(view, domain, set, ray, magnitudes);
+  return measure_against(view, domain, set, ray, DomainView(domain, view.threads).project(set, ray),
+                         magnitudes);
 }
 
 /// The product of the matrix as it was meant with a ray, and the magnitudes of its terms.
@@ -112,6 +123,12 @@ std::int32_t first_crossed(const Domain& domain) {
 }
 
 }  // namespace
+
+bool has_its_factors(const Problem& problem, Status claim, const std::vector<double>& ray,
+                     std::span<const MatrixFactor> factors) {
+  return first_without_factor(claim == Status::dual_infeasible ? problem.variables : problem.rows, ray, false,
+                              factors) < 0;
+}
 
 std::optional<Verdict> reject_stray_ray(const ProblemView& view, Status claim,
                                         const std::vector<double>& ray) {

@@ -26,6 +26,11 @@ Verdict test_primal_ray(const ProblemView& view, const Noise& noise, FloorsCache
 Verdict test_dual_ray_normwise(const ProblemView& view, const std::vector<double>& given);
 Verdict test_primal_ray_normwise(const ProblemView& view, const std::vector<double>& given);
 
+/// Whether the ray's sparse matrices are the products of these factors. The tests above take that for
+/// granted.
+bool has_its_factors(const Problem& problem, Status claim, const std::vector<double>& ray,
+                     std::span<const MatrixFactor> factors);
+
 /// A rejection if the ray is outside the signs and cones in which a proof of `claim` must lie.
 std::optional<Verdict> reject_stray_ray(const ProblemView& view, Status claim,
                                         const std::vector<double>& ray);

@@ -41,8 +41,7 @@ struct PointTerms {
 PointTerms find_terms(const MeasuredPoint& point) {
   const ProblemView& view = point.view;
   PointTerms terms{view.multiply(Operand::constraints, point.x, Terms::magnitudes),
-                   view.multiply(Operand::transposed_constraints, point.y, Terms::magnitudes),
-                   std::vector<double>(point.x.size())};
+                   point.reduced_cost_terms(), std::vector<double>(point.x.size())};
   ComponentwiseTotals& totals = terms.totals;
   for (std::int32_t i = 0; i < point.problem.rows.size(); ++i) {
     const Interval bounds = point.rows.bounds(i);
@@ -50,16 +49,12 @@ PointTerms find_terms(const MeasuredPoint& point) {
     totals.all_terms += std::fabs(point.y[i]) * terms.rows[i];
     terms.rows[i] += violated_bound(bounds, point.rows.in_cone(i), point.excess[i]);
   }
-  if (view.has_quadratic())
-    std::ranges::transform(terms.variables, view.multiply(Operand::quadratic, point.x, Terms::magnitudes),
-                           terms.variables.begin(), std::plus{});
   for (std::int32_t j = 0; j < point.problem.variables.size(); ++j) {
     const Interval bounds = point.variables.bounds(j);
     const double carried = point.carried(j, bounds_near(bounds, point.x[j]));
     totals.add_column(bounds, point.variables.in_cone(j), point.x[j], point.cost(j), point.curvature(j),
                       point.reduced_costs[j], carried);
     terms.reduced_cost_excess[j] = point.reduced_costs[j] - carried;
-    terms.variables[j] += std::fabs(point.cost(j));
     totals.all_terms += std::fabs(point.x[j]) * terms.variables[j];
   }
   totals = view.ranks().merged(totals);
@@ -75,7 +70,7 @@ ComponentwiseVerdict judge_with(const Floors& floors, const MeasuredPoint& point
                          std::vector<double> floored) {
     std::ranges::transform(floored, own_terms, floored.begin(), std::plus{});
     BackwardError error = backward_error(domain, set, values, excess, floored.empty() ? own_terms : floored,
-                                         point.view.threads);
+                                         point.large, point.view.threads);
     if (std::isnan(error.share)) error.share = infinity;
     return error;
   };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "solver/core/large_matrices.hpp"
 #include "solver/verify/certificate.hpp"
 #include "solver/verify/componentwise_rule.hpp"
 #include "solver/verify/tolerances.hpp"
@@ -42,7 +43,15 @@ std::string normwise_failure(const Figures& figures, const Tolerances& tolerance
 }
 
 /// Empty if x is inside its bounds and cones, and y has the signs and lies in the cones that the rows allow.
-std::string find_stray_entry(const MeasuredPoint& point) {
+std::string find_stray_entry(const MeasuredPoint& point, std::span<const MatrixFactor> factors) {
+  const Problem& problem = point.problem;
+  if (const std::int32_t j = first_without_factor(problem.variables, point.x, true, factors); j >= 0)
+    return fmt::format("the matrix that starts at variable {} is not the product of its factor",
+                       problem.column_name(j));
+  factors = factors.subspan(count_sparse_matrices(problem.variables));
+  if (const std::int32_t i = first_without_factor(problem.rows, point.y, false, factors); i >= 0)
+    return fmt::format("the dual matrix that starts at row {} is not the product of its factor",
+                       problem.row_name(i));
   if (const std::int32_t j = point.variables.first_outside(Set::points, point.x); j >= 0)
     return fmt::format("variable {} is outside its bounds or cone", point.problem.column_name(j));
   if (const std::int32_t i = point.rows.first_outside(Set::multipliers, point.y); i >= 0)
@@ -51,16 +60,15 @@ std::string find_stray_entry(const MeasuredPoint& point) {
   return find_crossed_bounds(point.problem).value_or("");
 }
 
-}  // namespace
-
-Evaluation evaluate(const ProblemView& view, FloorsCache& floors, const std::vector<double>& primal,
-                    const std::vector<double>& dual, const Options& options, Explain explain) {
+Evaluation evaluate_measured(MeasuredPoint& point, FloorsCache& floors, const Options& options,
+                             const Scrutiny& scrutiny) {
+  const ProblemView& view = point.view;
+  const Explain explain = scrutiny.explain;
   const Tolerances tolerances = Tolerances::from(options);
   const bool componentwise = tolerances.criterion == Criterion::componentwise;
-  MeasuredPoint point(view, primal, dual);
   Verdict verdict;
   measure_normwise(point, options.norm, verdict);
-  std::string failure = find_stray_entry(point);
+  std::string failure = find_stray_entry(point, scrutiny.factors);
   if (failure.empty()) failure = normwise_failure(verdict, tolerances);
   verdict.accepted = view.ranks().all(failure.empty());
 
@@ -81,6 +89,19 @@ Evaluation evaluate(const ProblemView& view, FloorsCache& floors, const std::vec
   if (verdict.accepted && componentwise) verdict.reason += ", also entry by entry";
   if (!verdict.accepted) verdict.warning.clear();
   return {std::move(verdict), times(point.sign, std::move(point.reduced_costs))};
+}
+
+}  // namespace
+
+Evaluation evaluate(const ProblemView& view, FloorsCache& floors, const std::vector<double>& primal,
+                    const std::vector<double>& dual, const Options& options, const Scrutiny& scrutiny) {
+  if (view.is_whole() && has_large_matrices(view.problem)) {
+    MeasuredPoint shifted(view, primal, dual, LargeMatrices::shifted);
+    Evaluation evaluation = evaluate_measured(shifted, floors, options, scrutiny);
+    if (evaluation.verdict.accepted || !scrutiny.projects_if_needed) return evaluation;
+  }
+  MeasuredPoint projected(view, primal, dual, LargeMatrices::projected);
+  return evaluate_measured(projected, floors, options, scrutiny);
 }
 
 }  // namespace halcone

@@ -18,10 +18,18 @@ struct Evaluation {
 /// When to measure the componentwise figures although the verdict does not rest on them.
 enum class Explain { never, if_accepted, always };
 
+/// What a point is judged with, besides its vectors.
+struct Scrutiny {
+  Explain explain = Explain::never;
+  std::span<const MatrixFactor> factors;
+
+  /// Large matrices are first shifted. If the point then fails, they are projected, at many times the cost.
+  bool projects_if_needed = true;
+};
+
 /// The duals and reduced costs are in the problem's own sense. Ranks agree on the figures and on acceptance;
 /// the rest of the verdict is about their own entries.
 Evaluation evaluate(const ProblemView& view, FloorsCache& floors, const std::vector<double>& primal,
-                    const std::vector<double>& dual, const Options& options,
-                    Explain explain = Explain::never);
+                    const std::vector<double>& dual, const Options& options, const Scrutiny& scrutiny = {});
 
 }  // namespace halcone

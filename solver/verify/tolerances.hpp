@@ -15,6 +15,7 @@ constexpr const char* criterion_name(Criterion criterion) {
 
 /// As it appears in flags and in JSON.
 constexpr const char* method_name(Method method) {
+  if (method == Method::low_rank) return "low-rank";
   return method == Method::automatic ? "auto" : method == Method::pdhg ? "pdhg" : "interior-point";
 }
 

@@ -26,6 +26,10 @@ struct ReadOptions {
 
   /// Called with the share of the file that has been read, from 0 to 1, by one thread at a time.
   std::function<void(double)> on_progress;
+
+  /// Semidefinite blocks of at least this order become sparse cones, which hold only the entries that the
+  /// file names.
+  std::int32_t sparse_order = 20'000;
 };
 
 /// Reads a plain, gzip, bzip2, xz or zstd file. The path "-" is standard input, and needs a format.

@@ -14,6 +14,7 @@ enum class ConeKind : std::uint8_t {
   power,                 ///< (p, w): ‖w‖ ≤ ∏ pᵢ^αᵢ and p ≥ 0
   dual_power,            ///< (p, w): ‖w‖ ≤ ∏ (pᵢ/αᵢ)^αᵢ and p ≥ 0
   semidefinite,          ///< the lower triangle by columns, off-diagonal entries times √2
+  sparse_semidefinite,   ///< the same, with only the entries of a MatrixPattern; projectors do not take it
 };
 
 /// A cone over the entries [start, start + size) of a vector.
@@ -21,7 +22,10 @@ struct Cone {
   ConeKind kind = ConeKind::second_order;
   std::int32_t start = 0;
   std::int32_t size = 0;
-  std::int32_t weights = -1;  ///< For a power cone or its dual, which of the PowerWeights is its α.
+
+  /// For a power cone or its dual, which of the PowerWeights is its α. For a sparse semidefinite cone, which
+  /// of its domain's patterns it has.
+  std::int32_t weights = -1;
 
   friend bool operator==(const Cone&, const Cone&) = default;
 };

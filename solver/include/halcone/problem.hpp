@@ -45,6 +45,18 @@ struct SparseMatrix {
   friend bool operator==(const SparseMatrix&, const SparseMatrix&) = default;
 };
 
+/// The entries of a symmetric matrix that a sparse semidefinite cone holds. They lie in the lower triangle,
+/// come by column and then by row, and include the whole diagonal. The matrix's other entries are 0 in a cone
+/// on rows, and may take any value in a cone on variables.
+struct MatrixPattern {
+  std::int32_t order = 0;
+  std::vector<std::int32_t> rows;
+  std::vector<std::int32_t> columns;
+
+  std::int32_t size() const { return static_cast<std::int32_t>(rows.size()); }
+  friend bool operator==(const MatrixPattern&, const MatrixPattern&) = default;
+};
+
 /// The set in which a vector v must lie. An entry outside every cone has lower ≤ v ≤ upper, where either
 /// bound may be infinite. A cone K asks that v − lower ∈ K on its entries; there `lower` is finite and
 /// `upper` is +∞.
@@ -53,6 +65,7 @@ struct Domain {
   std::vector<double> upper;
   std::vector<Cone> cones;  ///< in increasing order, not overlapping
   PowerWeights power_weights;
+  std::vector<MatrixPattern> patterns;
 
   std::int32_t size() const { return static_cast<std::int32_t>(lower.size()); }
 
@@ -62,6 +75,9 @@ struct Domain {
   /// Appends `count` entries that lie in a cone with its apex at the origin, and returns the index of the
   /// first. Power cones and their duals take their `weights`.
   std::int32_t add_cone(ConeKind kind, std::int32_t count, const std::vector<double>& weights = {});
+
+  /// Likewise for a sparse semidefinite cone, which has an entry for each of the pattern's.
+  std::int32_t add_sparse_matrix(MatrixPattern pattern);
 
   friend bool operator==(const Domain&, const Domain&) = default;
 };

@@ -31,6 +31,7 @@ enum class Method {
   automatic,       ///< PDHG, which hands over to the interior-point method when that promises to be faster
   pdhg,            ///< PDHG alone, which never factorizes a matrix
   interior_point,  ///< The interior-point method from the start. If it fails, PDHG carries on.
+  low_rank,        ///< The low-rank method for semidefinite programs first. If it fails, as `automatic`.
 };
 
 /// The enumerator's name, as it appears in JSON and in solution files.
@@ -66,6 +67,18 @@ struct Seconds {
   double total = 0;  ///< Also covers postsolving and verifying the answer.
 };
 
+/// A matrix R with `order` rows and `rank` columns, which stands for the semidefinite matrix RRᵀ.
+struct MatrixFactor {
+  std::int32_t order = 0;
+  std::int32_t rank = 0;
+  std::vector<double> entries;  ///< by rows
+
+  /// An entry of RRᵀ. Both indices must be under `order`.
+  double product(std::int32_t row, std::int32_t column) const;
+
+  friend bool operator==(const MatrixFactor&, const MatrixFactor&) = default;
+};
+
 /// Objectives, duals and reduced costs are in the problem's own sense: reduced_costs = Qx + c − Aᵀ·dual.
 /// Rays do not depend on the sense: a dual ray is positive on a row that is held up by its lower bound.
 struct Solution : Figures {
@@ -89,6 +102,11 @@ struct Solution : Figures {
   /// not set for a certificate, for a share of a problem on ranks, or by reading a file.
   double largest_violation = no_value;
   std::int32_t violated_row = -1;
+
+  /// One for each sparse semidefinite cone, those on variables first. It gives the whole matrix of which
+  /// `primal` (less the apex), or `dual` (negated in a maximisation), holds only a pattern. A certificate has
+  /// those of its ray's side.
+  std::vector<MatrixFactor> factors;
 };
 
 }  // namespace halcone

@@ -8,26 +8,17 @@
 #include <vector>
 
 #include "kernels/dense/algebra.hpp"
+#include "solver/elimination/graph.hpp"
 
 namespace halcone::interior {
 
-/// An entry of either triangle.
-struct Position {
-  std::int32_t row;
-  std::int32_t column;
-};
+using elimination::FactorSize;
+using elimination::Position;
 
 /// What is known of each unknown's diagonal entry before its value is.
 struct Diagonal {
   std::vector<double> signs;
   std::vector<bool> is_empty;  ///< It holds only regularisation.
-};
-
-/// What a factorization will take. It has been ordered and counted, but has not yet allocated its factor.
-struct FactorSize {
-  double entries = 0;
-  double operations = 0;  ///< of floating point
-  double blocks = 0;      ///< the dense blocks that it is made of
 };
 
 class Factorization {

@@ -5,12 +5,15 @@
 #include <utility>
 
 #include "kernels/cpu/dispatch.hpp"
+#include "solver/elimination/supernodes.hpp"
+#include "solver/interior_point/linear/ordering.hpp"
 #include "solver/interior_point/linear/panel_solve.hpp"
-#include "solver/interior_point/linear/supernodes.hpp"
 
 namespace halcone::interior {
 namespace {
 
+using elimination::Supernode;
+using elimination::Supernodes;
 using kernels::MatrixView;
 
 class SparseFactorization final : public Factorization {

@@ -23,6 +23,9 @@ class Presolved : public Transform {
   /// this one's, this takes over its contents while the reduced problem keeps its address, so that a back end
   /// can be reused. Returns whether it did.
   virtual bool absorb(Presolved& /*newer*/) { return false; }
+
+  /// Whether it splits semidefinite cones into cliques, which gains too much to be given up for a re-solve.
+  virtual bool splits_matrices() const { return false; }
 };
 
 /// Returns null if too little can be removed to repay a copy, or if `deadline` passes. The problem is valid

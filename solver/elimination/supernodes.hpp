@@ -4,9 +4,9 @@
 
 #include <optional>
 
-#include "solver/interior_point/linear/ordering.hpp"
+#include "solver/elimination/graph.hpp"
 
-namespace halcone::interior {
+namespace halcone::elimination {
 
 struct Supernode {
   std::int32_t first = 0;  ///< column
@@ -33,4 +33,4 @@ struct Supernodes {
   FactorSize size;
 };
 
-}  // namespace halcone::interior
+}  // namespace halcone::elimination

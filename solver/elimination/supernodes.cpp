@@ -1,10 +1,10 @@
-#include "solver/interior_point/linear/supernodes.hpp"
+#include "solver/elimination/supernodes.hpp"
 
 #include <algorithm>
 #include <numeric>
 #include <utility>
 
-namespace halcone::interior {
+namespace halcone::elimination {
 namespace {
 
 using Indices = std::vector<std::int32_t>;
@@ -153,4 +153,4 @@ std::optional<Supernodes> Supernodes::find(const Graph& graph, const Indices& or
   return found;
 }
 
-}  // namespace halcone::interior
+}  // namespace halcone::elimination

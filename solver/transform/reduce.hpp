@@ -1,0 +1,19 @@
+// Chooses the transforms that make a problem smaller in one process: presolve and chordal decomposition.
+#pragma once
+
+#include <halcone/options.hpp>
+
+#include "solver/core/deadline.hpp"
+#include "solver/transform/presolve/presolve.hpp"
+
+namespace halcone {
+
+/// Two transforms, of which the second restates the first one's problem. Either may be null.
+std::unique_ptr<Presolved> chain(std::unique_ptr<Presolved> first, std::unique_ptr<Presolved> second);
+
+/// As `presolve`. Sparse semidefinite cones are decomposed even if the options turn presolve off, since no
+/// back end takes them.
+std::unique_ptr<Presolved> reduce_problem(const Problem& problem, const Options& options, Deadline deadline,
+                                          const kernels::Poll& poll);
+
+}  // namespace halcone

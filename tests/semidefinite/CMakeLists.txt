@@ -1,0 +1,1 @@
+halcone_add_tests(semidefinite halcone_io halcone_instances)

@@ -23,20 +23,23 @@ thread_local bool in_parallel_loop = false;
 /// Where one thread waits for a condition that another makes true.
 class WaitingRoom {
  public:
+  /// A waiter that `yields` lets other programs use its core. It may then not get it back for milliseconds.
+  explicit WaitingRoom(bool yields) : yields_(yields) {}
+
   template <class Condition>
   void wait_until(const Condition& holds) {
     // Waking a thread takes about this long, so a shorter wait is spent awake.
     constexpr std::chrono::microseconds patience(200);
-    constexpr int looks_between_yields = 64;
+    constexpr int looks_between_clocks = 64;
     const auto bedtime = std::chrono::steady_clock::now() + patience;
     do {
-      for (int look = 0; look < looks_between_yields; ++look) {
+      for (int look = 0; look < looks_between_clocks; ++look) {
         if (holds()) return;
 #if defined(__x86_64__)
         __builtin_ia32_pause();
 #endif
       }
-      std::this_thread::yield();
+      if (yields_) std::this_thread::yield();
     } while (std::chrono::steady_clock::now() < bedtime);
     std::unique_lock lock(mutex_);
     asleep_ = true;
@@ -53,6 +56,7 @@ class WaitingRoom {
   }
 
  private:
+  bool yields_;
   std::atomic<bool> asleep_ = false;
   std::mutex mutex_;
   std::condition_variable bell_;
@@ -126,8 +130,8 @@ class alignas(128) Worker {
   std::atomic<State> state_ = State::idle;
   Assignment assignment_;
   std::exception_ptr failure_;
-  WaitingRoom for_offer_;
-  WaitingRoom for_end_;
+  WaitingRoom for_offer_{true};  // Nobody waits for a worker that has not begun.
+  WaitingRoom for_end_{false};
   cpu_set_t cores_;
   std::thread thread_;
 };

@@ -14,6 +14,7 @@
 #include "apps/common/output.hpp"
 #include "report/describe.hpp"
 #include "report/progress.hpp"
+#include "solver/core/sparse_matrices.hpp"
 
 namespace halcone::apps {
 namespace {
@@ -127,7 +128,7 @@ class SolveCommand {
       if (!arguments_.quiet) print_message("note", "Crossing over to a vertex");
       basis_ = crossover(problem, solution, options);
     }
-    if (!arguments_.conflict || !is_certificate(solution.status)) return;
+    if (!arguments_.conflict || !is_certificate(solution.status) || has_sparse_matrices(problem)) return;
     // The certificate is the answer, and must not be lost for want of room to explain it.
     try {
       conflict_ = find_conflict(problem, solution, options, *arguments_.conflict);

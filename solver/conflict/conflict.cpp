@@ -12,6 +12,7 @@
 #include "solver/control/controller.hpp"
 #include "solver/core/parameters.hpp"
 #include "solver/core/refuse.hpp"
+#include "solver/core/validate.hpp"
 
 namespace halcone::conflict {
 namespace {
@@ -196,6 +197,7 @@ Conflict find_conflict(const Problem& problem, const Solution& solution, const O
   if (!is_certificate(solution.status))
     refuse("only an infeasible or unbounded problem has a conflict, and the status is {}",
            to_string(solution.status));
+  refuse_sparse_matrices(problem);
   if (const Verdict verdict = verify(problem, solution, options); !verdict.accepted)
     refuse("the solution is not a certificate for this problem: {}", verdict.reason);
 

@@ -41,23 +41,35 @@ std::optional<Solution> Pipeline::try_low_rank(Controller& controller) {
 
   timer.switch_to(seconds_.iterate);
   const Gpu gpu = gpu_for(*restated->form, options_);
-  const kernels::GpuScope scope(gpu.ordinal);
-  const auto processor = gpu.usable() ? low_rank::make_cuda_processor(options_.stream)
-                                      : low_rank::make_cpu_processor(options_.threads);
-  controller.say(Severity::note, "Method: low rank, on " + (gpu.usable() ? gpu.description : "the CPU"));
-  low_rank::Attempt attempt(*restated, *processor, options_, controller, iterations_);
-  std::optional<Solution> solution = attempt.run(resumes ? checkpoint_->state : low_rank_state_, resumes);
+  const NamedVectors state = resumes ? std::move(checkpoint_->state) : std::move(low_rank_state_);
   checkpoint_.reset();
   low_rank_state_.clear();
+  const auto run_on = [&](const Gpu& on) {
+    const kernels::GpuScope scope(on.ordinal);
+    const auto processor = on.usable() ? low_rank::make_cuda_processor(options_.stream)
+                                       : low_rank::make_cpu_processor(options_.threads);
+    controller.say(Severity::note, "Method: low rank, on " + (on.usable() ? on.description : "the CPU"));
+    low_rank::Attempt attempt(*restated, *processor, options_, controller, iterations_);
+    std::optional<Solution> found = attempt.run(state, resumes);
+    if (!found) return found;
+    low_rank_state_ = attempt.state();
+    found->device = on.usable() ? "cuda" : "cpu";
+    return found;
+  };
+  std::optional<Solution> solution;
+  try {
+    solution = run_on(gpu);
+  } catch (const DeviceError&) {
+    if (options_.device == Device::cuda) throw;
+    solution = run_on({});
+  }
   if (!solution) {
     controller.say(Severity::note, "Method: PDHG, as the low-rank method is too slow on this problem");
     return std::nullopt;
   }
-  low_rank_state_ = attempt.state();
   start_ = {solution->primal, solution->dual, solution->factors};
   start_ran_away_ = start_is_from_finish_ = false;
   drop_backend();
-  solution->device = gpu.usable() ? "cuda" : "cpu";
   return solution;
 }
 

@@ -15,6 +15,29 @@ struct HostPart : SoloTeam {
   int threads = 1;
 
   static bool leads() { return true; }
+
+  /// Four running totals keep an addition from waiting for the last.
+  template <class F, class Combine>
+  double reduce(int begin, int end, const F& f, Combine combine) const {
+    constexpr int lanes = 4;
+    constexpr int least_length = 4 * lanes;
+    double total = Combine::identity;
+    if (end - begin >= least_length) {
+      double of_lane[lanes] = {total, total, total, total};
+      for (; end - begin >= lanes; begin += lanes) {
+        for (int lane = 0; lane < lanes; ++lane)
+          of_lane[lane] = combine(of_lane[lane], static_cast<double>(f(begin + lane)));
+      }
+      total = combine(combine(of_lane[0], of_lane[1]), combine(of_lane[2], of_lane[3]));
+    }
+    for (; begin < end; ++begin) total = combine(total, static_cast<double>(f(begin)));
+    return total;
+  }
+
+  template <class F>
+  double sum(int begin, int end, const F& f) const {
+    return reduce(begin, end, f, Sum{});
+  }
 };
 
 void multiply_squares(const HostPart& part, int order, SquareFactor left, SquareFactor right,
@@ -39,7 +62,7 @@ class HostTeam : public TeamReductions<HostTeam> {
     const int length = std::max(piece_length, (end - begin) / most_pieces + 1);
     double of_piece[most_pieces];
     for_each_piece(begin, end, length, [&](int first, int last) {
-      of_piece[(first - begin) / length] = SoloTeam{}.reduce(first, last, f, combine);
+      of_piece[(first - begin) / length] = HostPart{}.reduce(first, last, f, combine);
     });
     return SoloTeam{}.reduce(
         0, count_pieces(begin, end, length), [&](int piece) { return of_piece[piece]; }, combine);

@@ -6,52 +6,48 @@
 
 namespace halcone::kernels {
 
-/// A head's curvature is the ratio of its normal to its projection, and the tail's is that ratio of norms.
-///
 /// A point with no tail projects onto a face, where the negative heads become 0. A small tail is then kept
 /// whole if those heads' exponents add up to less than ½, and is dropped if they add up to more.
 template <class Team, bool Dual>
-HALCONE_HOST_DEVICE bool curve(const Team& team, PowerCone<Dual> /*shape*/, const ConeSplit& split,
-                               double* curvatures) {
-  const double* v = split.point;
-  const double kept = euclidean_norm(team, split.projection, split.heads, split.size);
+HALCONE_HOST_DEVICE bool curve(const Team& team, PowerCone<Dual> /*shape*/, const Contact& contact) {
+  const double* v = contact.point;
+  const double kept = euclidean_norm(team, contact.projection, contact.heads, contact.size);
   if (kept > 0) {
-    const double of_tail = std::fmax(euclidean_norm(team, v, split.heads, split.size) / kept - 1, 0.0);
-    team.for_each(0, split.size, [&](int i) {
-      curvatures[i] =
-          std::fmin(i < split.heads ? std::fabs(split.normal(i)) / split.projection[i] : of_tail, 1e200);
-    });
+    const double of_tail = std::fmax(euclidean_norm(team, v, contact.heads, contact.size) / kept - 1, 0.0);
+    contact.curve_as_product(
+        team, contact.heads, [&](int i) { return contact.exponents[i]; }, kept, of_tail);
     return true;
   }
-  const double* exponents = split.exponents;
-  const double excess = team.sum(0, split.heads, [&](int i) { return v[i] > 0 ? 0 : exponents[i]; }) - 0.5;
-  const double log_bound = team.sum(0, split.heads, [&](int i) {
+  const double* exponents = contact.exponents;
+  const double excess = team.sum(0, contact.heads, [&](int i) { return v[i] > 0 ? 0 : exponents[i]; }) - 0.5;
+  const double log_bound = team.sum(0, contact.heads, [&](int i) {
     return exponents[i] *
            std::log((v[i] > 0 ? v[i] : exponents[i] / std::fabs(v[i])) / (Dual ? exponents[i] : 1));
   });
   constexpr double rounding = 1e-14;
   const double of_tail = excess > rounding ? HUGE_VAL : excess < -rounding ? 0 : std::exp(-2 * log_bound);
-  team.for_each(0, split.size, [&](int i) {
-    curvatures[i] = i >= split.heads ? of_tail : v[i] > 0 ? 0 : HUGE_VAL;
+  team.for_each(0, contact.size, [&](int i) {
+    contact.curvatures[i] = i >= contact.heads ? of_tail : v[i] > 0 ? 0 : HUGE_VAL;
   });
   return false;
 }
 
 template <class Team, bool Dual>
-HALCONE_HOST_DEVICE double depth(const Team& team, PowerCone<Dual> /*shape*/, const ConeSplit& split) {
-  const auto head = [&](int i) { return std::fabs(split.point[i]); };
-  const double least_head = -team.max(0, split.heads, [&](int i) { return -head(i); });
-  if ((split.projection_norm > 0 && split.normal_norm > 0) || least_head == 0) return least_head;
+HALCONE_HOST_DEVICE double depth(const Team& team, PowerCone<Dual> /*shape*/, const Contact& contact) {
+  const auto head = [&](int i) { return std::fabs(contact.point[i]); };
+  const double least_head = -team.max(0, contact.heads, [&](int i) { return -head(i); });
+  if ((contact.projection_norm > 0 && contact.normal_norm > 0) || least_head == 0) return least_head;
 
   // This is the slack in the inequality of the cone or of its polar, over the length of its gradient.
-  const double* exponents = split.exponents;
-  const bool divided = Dual == (split.normal_norm == 0);
-  const double bound = std::exp(team.sum(0, split.heads, [&](int i) {
+  const double* exponents = contact.exponents;
+  const bool divided = Dual == (contact.normal_norm == 0);
+  const double bound = std::exp(team.sum(0, contact.heads, [&](int i) {
     return exponents[i] * std::log(head(i) / (divided ? exponents[i] : 1));
   }));
-  const double slope =
-      std::sqrt(1 + team.sum(0, split.heads, [&](int i) { return square(bound * exponents[i] / head(i)); }));
-  return std::fmin(least_head, (bound - euclidean_norm(team, split.point, split.heads, split.size)) / slope);
+  const double slope = std::sqrt(
+      1 + team.sum(0, contact.heads, [&](int i) { return square(bound * exponents[i] / head(i)); }));
+  return std::fmin(least_head,
+                   (bound - euclidean_norm(team, contact.point, contact.heads, contact.size)) / slope);
 }
 
 }  // namespace halcone::kernels

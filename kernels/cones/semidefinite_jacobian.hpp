@@ -63,19 +63,19 @@ class SemidefiniteSpectrum {
     pack_symmetric(team, order_, matrix_, [&](int place, double entry) { packed[place] = entry; });
   }
 
-  /// After `project`, writes √B, packed without factors. Returns the point's distance from the nearest one
-  /// where the Jacobian jumps.
+  /// After `project`, writes the curvatures 1/B − 1, packed without factors. Returns the point's distance
+  /// from the nearest one where the Jacobian jumps.
   template <class Team>
-  HALCONE_HOST_DEVICE double linearise(const Team& team, double* diagonal) const {
+  HALCONE_HOST_DEVICE double measure(const Team& team, double* curvatures) const {
     for_each_in_triangle(team, order_, [&](int row, int column, int place) {
       const double positive = std::fmax(values_[row], 0.0) + std::fmax(values_[column], 0.0);
-      diagonal[place] =
-          positive > 0 ? std::sqrt(positive / (std::fabs(values_[row]) + std::fabs(values_[column]))) : 0;
+      const double negative = std::fmax(-values_[row], 0.0) + std::fmax(-values_[column], 0.0);
+      curvatures[place] = positive > 0 ? negative / positive : HUGE_VAL;
     });
     return -team.max(0, order_, [&](int i) { return -std::fabs(values_[i]); });
   }
 
-  /// to = factor·R·from, or the same with Rᵀ. They may be one vector.
+  /// to = factor·R·from, or the same with Rᵀ. They may be one vector. `diagonal` is √B.
   template <class Team>
   HALCONE_HOST_DEVICE void apply(const Team& team, const double* diagonal, bool transposed, double factor,
                                  const double* from, double* to) const {

@@ -44,18 +44,12 @@ struct Linearisation {
         [&](int i, double largest) { expanded[i] = largest; });
     error = view.team.max(0, view.size, [&](int i) {
       if (!view.is_row(i)) product[i] += view.cost(i);
-      diagonal[i] = 1;
       return view.in_cone(i) ? 0 : settle_box(i, product[i], terms[i], expanded[i], unit, margins[i]);
     });
-    has_empty_line = scales.refine(diagonal);
     error = kernels::Largest{}(larger(0, error), settle_cones(product, unit, terms, margins));
 
-    view.for_each(view.size, [&](int i) {
-      // A semidefinite block's diagonal is for its eigenvectors, which mix all of its entries.
-      const bool mixed =
-          view.in_cone(i) && view.structure.cones[view.structure.cone_of[i]].kind == ConeKind::semidefinite;
-      shift[i] = diagonal[i] == 0 && !mixed ? 0 : side_sign(i) / (scale[i] * scale[i]);
-    });
+    has_empty_line = scales.refine({projection, normal, diagonal}, shift);
+    form_factor();
 
     constexpr double doubt = 3;
     constexpr double rounding = 1e-13;
@@ -77,7 +71,7 @@ struct Linearisation {
       if (cone.kind == ConeKind::semidefinite) {
         view.spectrum(cone).apply(part, diagonal + first, transposed, scale[first], from + first, to + first);
       } else {
-        factor_of(cone).apply(part, transposed, scale[first], from + first, to + first);
+        factor_of(cone).apply(part, transposed, scale + first, from + first, to + first);
       }
     });
   }
@@ -144,6 +138,25 @@ struct Linearisation {
   bool has_empty_line = false;
 
  private:
+  /// Applies the final scales to what the boxes and cones have left, with the curvatures in `diagonal`.
+  HALCONE_HOST_DEVICE void form_factor() const {
+    view.for_each(view.size, [&](int i) {
+      // A semidefinite block's diagonal is for its eigenvectors, which mix all of its entries.
+      const bool in_block = view.in_semidefinite_block(i);
+      shift[i] = diagonal[i] == infinity && !in_block ? 0 : side_sign(i) / (scale[i] * scale[i]);
+      diagonal[i] *= scale[i] * scale[i];
+      if (in_block || !view.in_cone(i)) {
+        diagonal[i] = 1 / std::sqrt(1 + diagonal[i]);
+      } else {
+        normal[i] *= scale[i];
+        projection[i] /= scale[i];
+      }
+    });
+    view.for_each_cone([&](const auto& part, const tables::PlacedCone& cone) {
+      if (cone.kind != ConeKind::semidefinite) factor_of(cone).form(part, projection + cone.start);
+    });
+  }
+
   /// Decides whether a bound holds an entry: it does if the entry's multiplier is larger than its distance
   /// from that bound, each relative to the size that it could have. Returns the entry's error.
   HALCONE_HOST_DEVICE double settle_box(int i, double product, double terms, double largest_entry,
@@ -165,14 +178,14 @@ struct Linearisation {
                 : -multiplier <= room.lower ? -1
                 : -multiplier >= room.upper ? 1
                                             : 0;
-    diagonal[i] = (normal[i] != 0) == of_row ? 1 : 0;
+    diagonal[i] = (normal[i] != 0) == of_row ? 0 : infinity;
     margin =
         fixed ? infinity : smaller(std::fabs(room.lower + multiplier), std::fabs(room.upper + multiplier));
     return std::fabs(room.clamp(-multiplier));
   }
 
-  /// Linearises each cone's projection at the point less a step along its multiplier. Returns the largest
-  /// error.
+  /// Finds how each cone meets the point less a step along its multiplier, and leaves that without scales.
+  /// Returns the largest error.
   HALCONE_HOST_DEVICE double settle_cones(const double* product, double unit, double* stepped,
                                           double* margins) const {
     const auto scaled_point = [&](int i) {
@@ -186,17 +199,25 @@ struct Linearisation {
     view.project(projection, false);
     view.for_each_cone([&](const auto& part, const tables::PlacedCone& cone) {
       const std::int32_t first = cone.start;
-      const kernels::ConeSplit split{stepped + first, projection + first, cone.size,
-                                     view.structure.exponents + cone.first_exponent + 1, cone.heads};
+      const int end = first + cone.size;
+      const double size = unit + kernels::euclidean_norm(part, stepped, first, end);
+      part.for_each(first, end,
+                    [&](int i) { expanded[i] = std::fabs(projection[i] - scaled_point(i)) / size; });
+      kernels::Contact contact{stepped + first, projection + first,
+                               normal + first,  diagonal + first,
+                               cone.size,       view.structure.exponents + cone.first_exponent + 1,
+                               cone.heads};
       double margin = 0;
-      const auto follow = [&](auto shape) { margin = factor_of(cone).linearise(part, shape, split); };
-      if (cone.kind == ConeKind::semidefinite) margin = view.spectrum(cone).linearise(part, diagonal + first);
-      if (tables::is_second_order(cone.kind)) follow(tables::second_order_shape(cone.kind));
-      kernels::with_root_search_shape(cone.kind, follow);
-      const double size = unit + kernels::euclidean_norm(part, split.point, 0, cone.size);
-      part.for_each(first, first + cone.size, [&](int i) {
+      const auto measure = [&](auto shape) { margin = contact.measure(part, shape); };
+      if (cone.kind == ConeKind::semidefinite) margin = view.spectrum(cone).measure(part, diagonal + first);
+      if (tables::is_second_order(cone.kind)) measure(tables::second_order_shape(cone.kind));
+      kernels::with_root_search_shape(cone.kind, measure);
+      part.sync();
+      part.for_each(first, end, [&](int i) {
         margins[i] = margin / size;
-        expanded[i] = std::fabs(projection[i] - scaled_point(i)) / size;
+        normal[i] = cone.kind == ConeKind::semidefinite ? 0 : normal[i] / scale[i];
+        projection[i] *= scale[i];
+        diagonal[i] /= scale[i] * scale[i];
       });
     });
     return view.team.max(0, view.size, [&](int i) { return expanded[i]; });

@@ -23,11 +23,17 @@ class Minres {
       basis_[i] = right_norm > 0 ? right[i] / right_norm : 0;
       solution[i] = last_basis_[i] = direction_[i] = last_direction_[i] = 0;
     });
-    residual_ = right_norm;
+    residual_ = first_residual_ = right_norm;
     aim_ = aim;
   }
 
   HALCONE_HOST_DEVICE bool is_done() const { return at_least_squares || !(residual_ > aim_); }
+
+  /// How many iterations it will have taken when it is done, at its rate so far.
+  double expected_iterations() const {
+    return static_cast<double>(iterations) * std::log(first_residual_ / aim_) /
+           std::log(first_residual_ / residual_);
+  }
 
   /// Iterates until it is done, or has taken `until` iterations in all.
   HALCONE_HOST_DEVICE void iterate(std::int64_t until) {
@@ -84,7 +90,7 @@ class Minres {
   const Linearisation<Team>& equations_;
   double *basis_, *last_basis_, *direction_, *last_direction_;
   double beta_ = 0, cosine_ = -1, sine_ = 0, pending_ = 0, far_pending_ = 0;
-  double residual_ = 0, aim_ = 0;
+  double first_residual_ = 0, residual_ = 0, aim_ = 0;
 };
 
 }  // namespace halcone::implicit

@@ -59,10 +59,15 @@ Outcome solve_equations(Derivation<HostTeam>& derivation, const Options& options
   constexpr double fewest_iterations = 50;
   constexpr double most_operations = 1e12;
   const bool automatic = options.method == Method::automatic;
-  const bool waits = automatic && work > small_work;
+  const auto iterating_suffices = [&] {
+    if (!automatic || work <= small_work) return watch.says_stop();
+    if (iterate(iterations_to_order / 2)) return true;
+    constexpr double worth_finishing = 3 * iterations_to_order;
+    return iterate(minres.expected_iterations() <= worth_finishing ? worth_finishing : 0);
+  };
   const bool may_factor =
       options.method != Method::pdhg && derivation.has_point && std::isfinite(derivation.right_norm);
-  if (may_factor && !(waits ? iterate(iterations_to_order) : watch.says_stop())) {
+  if (may_factor && !iterating_suffices()) {
     const kernels::Poll poll = [&] {
       if (watch.says_stop()) throw OutOfTime{};
     };

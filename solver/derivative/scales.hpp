@@ -1,19 +1,24 @@
 // The scales under which a scenario's optimality conditions are linearised. They make the equations well
-// conditioned in any units, and say how a distance from a bound compares with a multiplier. A cone's entries
-// share one scale.
+// conditioned in any units, and say how a distance from a bound compares with a multiplier.
 #pragma once
 
 #include "solver/tables/scenario_view.hpp"
 
 namespace halcone::implicit {
 
+/// The vectors of a kernels::Contact for all the entries, without scales. Outside the cones only the
+/// curvatures count, which are infinite for an entry that cannot move.
+struct Contacts {
+  const double *projections, *normals, *curvatures;
+};
+
 template <class Team>
 struct Scales {
   /// Equilibrates A, and then trades one side's scales against the other's until typical entries of x and y
-  /// are of one size, which it returns.
+  /// are of one size, which it returns. A cone's entries share one scale, so that it keeps its shape.
   HALCONE_HOST_DEVICE double choose(const double* point) const {
     view.for_each(view.size, [&](int i) { scale[i] = 1; });
-    for (int pass = 0; pass < constraint_passes; ++pass) equalise(nullptr, false);
+    for (int pass = 0; pass < constraint_passes; ++pass) equalise(false);
 
     // A bound far beyond the point stands for infinity, and says nothing of its size.
     constexpr double reach = 100;
@@ -44,16 +49,37 @@ struct Scales {
 
     const double shift = std::sqrt(primal) / std::sqrt(dual);
     view.for_each(view.size, [&](int i) { scale[i] *= view.is_row(i) ? 1 / shift : shift; });
-    if (view.structure.quadratic_entries > 0) equalise(nullptr, true);
+    if (view.structure.quadratic_entries > 0) equalise(true);
     return std::sqrt(primal) * std::sqrt(dual);
   }
 
-  /// Equilibrates the part of H that the solution leaves in play: the entries at which `in_play` is not 0.
-  /// Returns whether one of them, outside the cones, meets no other.
-  HALCONE_HOST_DEVICE bool refine(const double* in_play) const {
-    for (int pass = 0; pass < passes_in_play; ++pass) equalise(in_play, true);
+  /// Equilibrates the equations themselves: the part of H between entries that can move, with the curvatures
+  /// on its diagonal and a row for each cone's normal. Only a semidefinite block's entries still share a
+  /// scale. Returns whether an entry outside the cones can move but meets no other.
+  HALCONE_OUT_OF_LINE HALCONE_HOST_DEVICE bool refine(const Contacts& contacts, double* weights) const {
+    view.for_each(view.size, [&](int i) {
+      weights[i] = contacts.curvatures[i] < infinity || view.in_semidefinite_block(i) ? scale[i] : 0;
+    });
+    // A pass moves a group of entries by only a small factor against the rest. So the passes grow in number
+    // with the logarithm of the imbalance that the first one finds.
+    constexpr double close_enough = 1.5;
+    constexpr double fewest_passes = 3;
+    constexpr double most_passes = 48;
+    double passes = fewest_passes;
+    for (int pass = 0; pass < passes; ++pass) {
+      measure(weights, true);
+      view.for_each_cone(
+          [&](const auto& part, const tables::PlacedCone& cone) { add_cone(part, cone, contacts); });
+      const double imbalance = view.team.max(0, view.size, [&](int i) {
+        if (!is_normal(norms[i])) return 1.0;
+        weights[i] = scale[i] /= std::sqrt(std::sqrt(norms[i]));
+        return larger(norms[i], 1 / norms[i]);
+      });
+      if (imbalance <= close_enough) break;
+      if (pass == 0) passes = smaller(fewest_passes + std::log(imbalance), most_passes);
+    }
     return view.team.max(0, view.size,
-                         [&](int i) { return in_play[i] != 0 && !view.in_cone(i) && norms[i] == 0; }) > 0;
+                         [&](int i) { return weights[i] != 0 && !view.in_cone(i) && norms[i] == 0; }) > 0;
   }
 
   const tables::ScenarioView<Team>& view;
@@ -61,20 +87,45 @@ struct Scales {
   double* norms;
 
   static constexpr int constraint_passes = 6;
-  static constexpr int passes_in_play = 3;
 
-  /// One pass of Ruiz's method, in the 2-norm. A line with no entries keeps its scale.
-  HALCONE_OUT_OF_LINE HALCONE_HOST_DEVICE void equalise(const double* in_play, bool with_quadratic) const {
+  /// Sets `norms` to the squares of the lines' 2-norms, with these weights on both sides.
+  HALCONE_OUT_OF_LINE HALCONE_HOST_DEVICE void measure(const double* weights, bool with_quadratic) const {
     view.fold_lines(
         kernels::Sum{},
-        [=, indices = view.structure.indices, values = view.values, t = scale, variables = view.variables](
-            int i, int k) {
+        [=, indices = view.structure.indices, values = view.values, variables = view.variables](int i,
+                                                                                                int k) {
           const std::int32_t other = indices[k];
-          const bool counts =
-              (!in_play || in_play[other] != 0) && (with_quadratic || (i < variables) != (other < variables));
-          return counts ? kernels::square(t[i] * values[k] * t[other]) : 0;
+          const bool counts = with_quadratic || (i < variables) != (other < variables);
+          return counts ? kernels::square(weights[i] * values[k] * weights[other]) : 0;
         },
-        [&](int i, double squares) { norms[i] = in_play && in_play[i] == 0 ? 0 : squares; });
+        [&](int i, double squares) { norms[i] = squares; });
+  }
+
+  /// Adds a cone's normal and curvatures to its entries' `norms`. It has no curvature along its ray, so
+  /// curvatures count only as far as they exceed those of the entries that make up the ray.
+  template <class Part>
+  HALCONE_HOST_DEVICE void add_cone(const Part& part, const tables::PlacedCone& cone,
+                                    const Contacts& contacts) const {
+    const int end = cone.start + cone.size;
+    if (cone.kind == ConeKind::semidefinite) {
+      const double largest = part.max(cone.start, end, [&](int i) { return norms[i]; });
+      return part.for_each(cone.start, end, [&](int i) { norms[i] = largest; });
+    }
+    const auto normal = [&](int i) { return kernels::square(contacts.normals[i] * scale[i]); };
+    const auto ray = [&](int i) { return kernels::square(contacts.projections[i] / scale[i]); };
+    const auto curvature = [&](int i) { return contacts.curvatures[i] * scale[i] * scale[i]; };
+    const double of_normal = part.sum(cone.start, end, normal);
+    if (!(of_normal > 0)) return;
+    const double along_ray = part.sum(cone.start, end, [&](int i) { return curvature(i) * ray(i); }) /
+                             part.sum(cone.start, end, ray);
+    part.for_each(cone.start, end, [&](int i) {
+      norms[i] += normal(i) / of_normal + kernels::square(curvature(i) / larger(along_ray, 1));
+    });
+  }
+
+  /// One pass of Ruiz's method. A line with no entries keeps its scale.
+  HALCONE_HOST_DEVICE void equalise(bool with_quadratic) const {
+    measure(scale, with_quadratic);
     view.pool(norms);
     view.for_each(view.size, [&](int i) {
       if (is_normal(norms[i])) scale[i] /= std::sqrt(std::sqrt(norms[i]));

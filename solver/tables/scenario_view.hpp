@@ -58,6 +58,9 @@ struct ScenarioView {
 
   HALCONE_HOST_DEVICE bool is_row(int i) const { return i >= variables; }
   HALCONE_HOST_DEVICE bool in_cone(int i) const { return structure.cone_of[i] >= 0; }
+  HALCONE_HOST_DEVICE bool in_semidefinite_block(int i) const {
+    return in_cone(i) && structure.cones[structure.cone_of[i]].kind == ConeKind::semidefinite;
+  }
   HALCONE_HOST_DEVICE double cost(int j) const { return structure.sign * data[Field::objective][j]; }
 
   HALCONE_HOST_DEVICE Interval bounds(int i) const {

@@ -241,16 +241,18 @@ TEST_CASE("a kink and a dual that is not unique get their warnings, and finite r
 }
 
 TEST_CASE("models in their users' own units have the derivatives that central differences give") {
-  for (const std::string file : {"flour-in-grams.mps", "lost-load-1e9.mps", "workshop-overrun-penalty.mps",
-                                 "variance-by-the-minute.qps", "soft-limit-heaters.qps",
-                                 "capital-and-labour.cbf", "noise-from-cosines.cbf"}) {
+  for (const std::string file :
+       {"flour-in-grams.mps", "lost-load-1e9.mps", "workshop-overrun-penalty.mps",
+        "variance-by-the-minute.qps", "soft-limit-heaters.qps", "capital-and-labour.cbf",
+        "order-size-rotated.cbf", "log-utility-of-millions.cbf", "cube-of-a-speed.cbf",
+        "row-of-noise-pins-a-column.mps", "noise-from-cosines.cbf"}) {
     CAPTURE(file);
     const Problem problem = read_instance("own-units/" + file);
     Numbers random;
     DataVectors change{.constraints = random(problem.constraints.nonzeros())};
     std::ranges::transform(change.constraints, problem.constraints.values, change.constraints.begin(),
                            std::multiplies{});
-    const PointVectors expected = central_differences(problem, change, 1e-5);
+    const PointVectors expected = central_differences(problem, change, 1e-3);
     const Solution solution = Solver(problem, {.tolerance = 1e-9, .device = Device::cpu}).solve();
     for (const Options& options : {by_products, by_factors})
       CHECK(relative_error({derivative(problem, solution, change, options).primal}, {expected.primal}) <=

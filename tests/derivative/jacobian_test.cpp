@@ -37,22 +37,29 @@ struct OneCone {
       std::vector<double> room(SemidefiniteSpectrum::room_size(order));
       const SemidefiniteSpectrum spectrum(order, room.data());
       spectrum.project(team, point.data());
-      const double margin = spectrum.linearise(team, diagonal.data());
+      const double margin = spectrum.measure(team, diagonal.data());
+      for (double& entry : diagonal) entry = 1 / std::sqrt(1 + entry);
       for (const bool transposed : {true, false})
         spectrum.apply(team, diagonal.data(), transposed, 1, change.data(), change.data());
       return margin;
     }
-    const std::vector<double> projection = project(point);
-    const ConeSplit split{point.data(), projection.data(), size, exponents.data(),
-                          static_cast<int>(exponents.size())};
-    const JacobianFactor factor{diagonal.data(), normal.data(), bend.data(), size};
+    std::vector<double> projection = project(point), ones(size, 1);
+    Contact contact{point.data(),
+                    projection.data(),
+                    normal.data(),
+                    diagonal.data(),
+                    size,
+                    exponents.data(),
+                    static_cast<int>(exponents.size())};
     double margin = 0;
-    const auto linearise = [&](auto shape) { margin = factor.linearise(SoloTeam{}, shape, split); };
-    if (kind == ConeKind::second_order) linearise(EitherSecondOrderCone{1});
-    if (kind == ConeKind::rotated_second_order) linearise(EitherSecondOrderCone{2});
-    with_root_search_shape(kind, linearise);
+    const auto measure = [&](auto shape) { margin = contact.measure(SoloTeam{}, shape); };
+    if (kind == ConeKind::second_order) measure(EitherSecondOrderCone{1});
+    if (kind == ConeKind::rotated_second_order) measure(EitherSecondOrderCone{2});
+    with_root_search_shape(kind, measure);
+    const JacobianFactor factor{diagonal.data(), normal.data(), bend.data(), size};
+    factor.form(SoloTeam{}, projection.data());
     for (const bool transposed : {true, false})
-      factor.apply(SoloTeam{}, transposed, 1, change.data(), change.data());
+      factor.apply(SoloTeam{}, transposed, ones.data(), change.data(), change.data());
     return margin;
   }
 

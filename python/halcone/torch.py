@@ -6,6 +6,9 @@ from dataclasses import replace
 from functools import reduce
 from typing import Any, Unpack
 
+import numpy as np
+from numpy.typing import NDArray
+
 try:
     import torch  # type: ignore[import-not-found, unused-ignore]
 except ModuleNotFoundError as error:
@@ -38,6 +41,7 @@ class Layer(torch.nn.Module):  # type: ignore[misc, unused-ignore]
         if type(problem).__module__.startswith("cvxpy"):
             raise TypeError("Layer takes a halcone.Problem; halcone.torch.CvxpyLayer takes one of CVXPY's")
         self._solver = BatchSolver(problem, **options)
+        self._mirrors = torch.from_numpy(_find_mirrors(problem))
         self.warm_start = warm_start
         self.solution: BatchSolution | None = None
 
@@ -54,8 +58,9 @@ class Layer(torch.nn.Module):  # type: ignore[misc, unused-ignore]
     ) -> "tuple[torch.Tensor, torch.Tensor]":
         """Returns the primal and the dual solution, of the tensors' type and on their device.
 
-        The tensors are as for `BatchSolver.solve`, and what is not given is the problem's. The results have a row for
-        each scenario if any tensor has. It raises Error if a scenario has no solution, and warns if one stops short.
+        The tensors are as for `BatchSolver.solve`, and what is not given is the problem's. Only the symmetric
+        part of `quadratic` counts. The results have a row for each scenario if any tensor has. It raises Error if a
+        scenario has no solution, and warns if one stops short.
         """
         values = (objective, variable_lower, variable_upper, row_lower, row_upper, constraints, quadratic)
         given = {name: value for name, value in zip(DATA, values, strict=True) if value is not None}
@@ -66,6 +71,10 @@ class Layer(torch.nn.Module):  # type: ignore[misc, unused-ignore]
             raise TypeError(
                 "a layer needs a tensor for at least one of the problem's data, such as objective"
             )
+        if quadratic is not None and quadratic.shape[-1:] == self._mirrors.shape:
+            # A product such as L·Lᵀ in single precision is not symmetric enough for the solver.
+            self._mirrors = self._mirrors.to(quadratic.device)
+            given["quadratic"] = (quadratic + quadratic.index_select(-1, self._mirrors)) / 2
         point = _Solve.apply(self, tuple(given), *given.values())
         dtype = reduce(torch.promote_types, (value.dtype for value in given.values()))
         batched = any(value.ndim == 2 for value in given.values())
@@ -103,6 +112,17 @@ class Layer(torch.nn.Module):  # type: ignore[misc, unused-ignore]
             ]
         )
         return solution
+
+
+def _find_mirrors(problem: Problem) -> NDArray[np.int64]:
+    """For each stored entry of Q, the place of its transpose, or its own if that is not stored."""
+    if problem.quadratic is None or problem.quadratic.nnz == 0:
+        return np.empty(0, np.int64)
+    places: Any = problem.quadratic.copy()
+    places.data = np.arange(1, places.nnz + 1)
+    rows, columns = places.tocoo().coords
+    mirrors = places[columns, rows]
+    return np.where(mirrors > 0, mirrors, places.data).astype(np.int64) - 1
 
 
 class _Solve(torch.autograd.Function):  # type: ignore[misc, unused-ignore]

@@ -1,3 +1,4 @@
+import copy
 import json
 
 import numpy as np
@@ -68,6 +69,13 @@ def test_a_layer_raises_for_a_scenario_without_a_solution_and_then_carries_on(de
         layer(torch.tensor([[1.0], [np.nan]], device=device))
     assert layer(torch.tensor([[1.0], [2.0]], device=device))[0].tolist() == [[0], [0]]
     assert layer(torch.empty((0, 1), device=device))[0].shape == (0, 1)
+
+
+def test_a_layer_passes_gradcheck_in_each_entry_of_q_and_can_be_copied():
+    problem = halcone.Problem([-1.0, 0.5], [[1, 1]], row_upper=0, quadratic=[[2, 0.5], [0.5, 1]])
+    layer = copy.deepcopy(halcone.torch.Layer(problem, tolerance=1e-12))
+    values = torch.tensor(problem.quadratic.data, requires_grad=True)
+    assert torch.autograd.gradcheck(lambda given: layer(quadratic=given), values)
 
 
 def parametrised_problem():

@@ -62,11 +62,10 @@ void BlockedProjection::project(double* packed, int order, DenseAlgebra& algebra
   if (expected == 0) return;
   const MatrixView factor = factor_positive_part(tridiagonal, expected, algebra);
   reduction_.transform_back(factor, algebra);
-  add_to_packed(factor, nullptr, scale->up, packed, algebra);
+  add_to_packed(factor, scale->up, packed, algebra);
 }
 
-void add_to_packed(MatrixView factor, const double* weights, double scale, double* packed,
-                   DenseAlgebra& algebra) {
+void add_to_packed(MatrixView factor, double scale, double* packed, DenseAlgebra& algebra) {
   constexpr int widest_slab = 256;
   constexpr double operations_per_entry = 30;
   const int order = factor.rows;
@@ -75,8 +74,7 @@ void add_to_packed(MatrixView factor, const double* weights, double scale, doubl
     const int height = order - left;
     const MatrixView sums{slab.data(), height, std::min(widest_slab, height), order};
     algebra.add_product(1, factor.block(left, 0, height, factor.columns),
-                        factor.block(left, 0, sums.columns, factor.columns).transposed(), sums, Part::lower,
-                        weights);
+                        factor.block(left, 0, sums.columns, factor.columns).transposed(), sums, Part::lower);
     algebra.for_each(sums.columns, operations_per_entry * height, [&](int j) {
       double* const column = packed + SemidefiniteCone::position(order, left + j, left + j) - j;
       double* const sum = &sums(0, j);

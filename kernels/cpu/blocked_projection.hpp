@@ -20,8 +20,7 @@ class BlockedProjection {
   std::size_t factor_size_ = 0;
 };
 
-/// Adds F·diag(weights)·Fᵀ times `scale` to a packed matrix. Null weights stand for ones.
-void add_to_packed(MatrixView factor, const double* weights, double scale, double* packed,
-                   DenseAlgebra& algebra);
+/// Adds FFᵀ times `scale` to a packed matrix.
+void add_to_packed(MatrixView factor, double scale, double* packed, DenseAlgebra& algebra);
 
 }  // namespace halcone::kernels

@@ -13,6 +13,11 @@ struct CpuProjector::Plan {
   std::optional<CpuSecondOrderPlan> second_order;
   std::optional<CpuRootSearchPlan> root_search;
   std::optional<CpuSemidefinitePlan> semidefinite;
+
+  void project_other_cones(double* values) {
+    if (second_order) second_order->project(values);
+    if (root_search) root_search->project(values);
+  }
 };
 
 CpuProjector::CpuProjector(std::span<const Cone> cones, const PowerWeights& weights, int threads)
@@ -28,14 +33,18 @@ CpuProjector& CpuProjector::operator=(CpuProjector&&) noexcept = default;
 CpuProjector::~CpuProjector() = default;
 
 void CpuProjector::project(double* values) {
-  Plan& plan = *plan_;
-  if (plan.second_order) plan.second_order->project(values);
-  if (plan.root_search) plan.root_search->project(values);
-  if (plan.semidefinite) plan.semidefinite->project(values);
+  plan_->project_other_cones(values);
+  if (auto& semidefinite = plan_->semidefinite) semidefinite->project(values);
+}
+
+void CpuProjector::project_iterate(double* values, bool inside) {
+  plan_->project_other_cones(values);
+  if (auto& semidefinite = plan_->semidefinite) semidefinite->project_iterate(values, inside);
 }
 
 void CpuProjector::forget() {
   if (auto& root_search = plan_->root_search) root_search->forget();
+  if (auto& semidefinite = plan_->semidefinite) semidefinite->forget();
 }
 
 }  // namespace halcone::kernels

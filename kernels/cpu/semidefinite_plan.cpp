@@ -22,7 +22,10 @@ double projection_operations(double order) { return 8 * order * order * (order +
 CpuSemidefinitePlan::CpuSemidefinitePlan(std::span<const SemidefiniteBlock> blocks, int threads)
     : blocks_(blocks.begin(), blocks.end()), threads_(resolve_threads(threads)) {
   double operations = 0;
-  for (const SemidefiniteBlock& block : blocks_) operations += projection_operations(block.order);
+  for (const SemidefiniteBlock& block : blocks_) {
+    operations += projection_operations(block.order);
+    if (block.order >= least_cpu_tracked_order) tracked_.emplace_back(block.order);
+  }
   poll_ = operations >= projection_operations(least_polled_order) ? poll_long_work : never_stop;
 
   // A block is left to one thread if the others have enough to do meanwhile, and if it is soon done, since
@@ -30,10 +33,12 @@ CpuSemidefinitePlan::CpuSemidefinitePlan(std::span<const SemidefiniteBlock> bloc
   constexpr int greatest_order_for_one_thread = 1024;
   const int count = static_cast<int>(blocks_.size());
   int next = 0;
-  for (; next < count && blocks_[next].order >= least_blocked_projection_order; ++next) {
+  for (; next < count && blocks_[next].order >= least_cpu_tracked_order; ++next) {
     const double own = projection_operations(blocks_[next].order);
-    if (blocks_[next].order <= greatest_order_for_one_thread && own * std::min(threads_, 4) <= operations)
-      break;
+    // An unblocked projection has one thread anyway, so such a block gains from more only while it is
+    // tracked.
+    const double gain = blocks_[next].order < least_blocked_projection_order ? 1.3 : std::min(threads_, 4);
+    if (blocks_[next].order <= greatest_order_for_one_thread && own * gain <= operations) break;
     operations -= own;
   }
 
@@ -57,9 +62,10 @@ void CpuSemidefinitePlan::project_block(int index, double* values, Workspace& wo
   algebra.count(projection_operations(order));
 }
 
-void CpuSemidefinitePlan::project(double* values) {
+template <class Work>
+void CpuSemidefinitePlan::for_each_block(const Work& work) {
   DenseAlgebra on_all_threads(threads_, poll_);
-  for (int i = 0; i < shard_begins_.front(); ++i) project_block(i, values, workspaces_[0], on_all_threads);
+  for (int i = 0; i < shard_begins_.front(); ++i) work(i, workspaces_[0], on_all_threads);
 
   const int shards = static_cast<int>(shard_begins_.size()) - 1;
   const int workers = static_cast<int>(workspaces_.size());
@@ -70,13 +76,31 @@ void CpuSemidefinitePlan::project(double* values) {
     try {
       for (int shard = worker; shard < shards && !abandoned; shard = next_shard++) {
         for (int i = shard_begins_[shard]; i < shard_begins_[shard + 1]; ++i)
-          project_block(i, values, workspaces_[worker], on_one_thread);
+          work(i, workspaces_[worker], on_one_thread);
       }
     } catch (...) {
       abandoned = true;
       throw;
     }
   });
+}
+
+void CpuSemidefinitePlan::project(double* values) {
+  for_each_block([&](int i, Workspace& workspace, DenseAlgebra& algebra) {
+    project_block(i, values, workspace, algebra);
+  });
+}
+
+void CpuSemidefinitePlan::project_iterate(double* values, bool inside) {
+  for_each_block([&](int i, Workspace& workspace, DenseAlgebra& algebra) {
+    const auto directly = [&] { project_block(i, values, workspace, algebra); };
+    if (i >= std::ssize(tracked_)) return directly();
+    tracked_[i].project(values + blocks_[i].start, inside, algebra, directly);
+  });
+}
+
+void CpuSemidefinitePlan::forget() {
+  for (TrackedProjection& tracked : tracked_) tracked.forget();
 }
 
 }  // namespace halcone::kernels

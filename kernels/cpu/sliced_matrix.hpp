@@ -184,7 +184,8 @@ class SlicedMatrix {
       if (!tile.defers) finish_projected<Record>(step, halpern_weight, tile, points);
     });
     if (deferred_.empty()) return;
-    projector_.project(deferred_.data());
+    // A recorded point may become the answer, so it must lie in the cones.
+    projector_.project_iterate(deferred_.data(), Record);
     for_each_tile([&](std::size_t index) {
       const Tile& tile = tiling_.tiles[index];
       if (tile.defers)

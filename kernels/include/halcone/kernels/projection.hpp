@@ -26,6 +26,12 @@ class CpuProjector {
   /// Replaces each cone's entries of `values` by their nearest point in the cone.
   void project(double* values);
 
+  /// The same for the iterates of a converging method, which is faster for large semidefinite blocks. Their
+  /// error is meant to be under a third of the distance from the last call's input, but nothing guarantees
+  /// it. So call `forget` now and then, after which one call is exact. With `inside`, the result still lies
+  /// in the cone.
+  void project_iterate(double* values, bool inside);
+
   /// Drops what earlier calls left, so that the next ones repeat a new plan's results bit for bit.
   void forget();
 

@@ -17,7 +17,7 @@ halcone_require(BZip2 BZip2::BZip2 libbz2-dev)
 # No request for a version is accepted by both Eigen 3.4 and Eigen 5.
 halcone_require(Eigen3 Eigen3::Eigen libeigen3-dev NO_MODULE)
 halcone_require(FastFloat FastFloat::fast_float libfast-float-dev)
-halcone_require(fmt fmt::fmt libfmt-dev)
+halcone_require(fmt fmt::fmt libfmt-dev 9)
 halcone_require(LibLZMA LibLZMA::LibLZMA liblzma-dev)
 halcone_require(OpenMP OpenMP::OpenMP_CXX libomp-dev COMPONENTS CXX)
 halcone_require(Threads Threads::Threads libc6-dev)

@@ -4,7 +4,7 @@ get_target_property(sources halcone_io SOURCES)
 list(FILTER sources EXCLUDE REGEX "halcone-unity/")
 list(TRANSFORM sources PREPEND io/)
 list(APPEND sources kernels/cpu/machine.cpp kernels/cpu/threads.cpp kernels/layout.cpp
-  solver/core/problem.cpp solver/core/solution.cpp solver/core/validate.cpp)
+  solver/core/problem.cpp solver/core/solution.cpp solver/core/sparse_matrices.cpp solver/core/validate.cpp)
 list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/)
 
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
@@ -16,12 +16,7 @@ target_compile_options(halcone_fuzzed PUBLIC ${sanitizers} -O1 -gline-tables-onl
 target_link_options(halcone_fuzzed PUBLIC ${sanitizers})
 target_link_libraries(halcone_fuzzed PUBLIC ${io_dependencies} Eigen3::Eigen)
 
-add_custom_target(halcone-fuzzers)
-foreach(reader mps lp cbf sdpa solution checkpoint)
-  add_executable(halcone-fuzz-${reader} fuzz.cpp)
-  halcone_configure(halcone-fuzz-${reader})
-  target_compile_definitions(halcone-fuzz-${reader} PRIVATE
-    HALCONE_FUZZ=fuzz_${reader} HALCONE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  target_link_libraries(halcone-fuzz-${reader} PRIVATE halcone_fuzzed)
-  add_dependencies(halcone-fuzzers halcone-fuzz-${reader})
-endforeach()
+add_executable(halcone-fuzz fuzz.cpp)
+halcone_configure(halcone-fuzz)
+target_compile_definitions(halcone-fuzz PRIVATE HALCONE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(halcone-fuzz PRIVATE halcone_fuzzed)

@@ -1,9 +1,10 @@
-// One libFuzzer target for each reader: HALCONE_FUZZ names the function. Any input must be refused with a
+// The libFuzzer target of the reader that the variable HALCONE_FUZZ names. Any input must be refused with a
 // FileError, or give a valid problem that survives writing; and the size of the blocks must not matter.
 #include <sys/mman.h>
 
 #include <cstdio>
 #include <cstdlib>
+#include <map>
 #include <variant>
 
 #include "io/formats.hpp"
@@ -25,7 +26,8 @@ std::string file_in_memory() { return "/proc/self/fd/" + std::to_string(memfd_cr
 std::variant<Problem, std::string> try_reading(const std::string& path, FileFormat format,
                                                std::size_t block_bytes) {
   try {
-    return read_problem_in_blocks(path, {.format = format, .threads = 1}, block_bytes);
+    // Matrices of order 1 and 2 stay whole, so both kinds are met.
+    return read_problem_in_blocks(path, {.format = format, .threads = 1, .sparse_order = 3}, block_bytes);
   } catch (const FileError& error) {
     return error.what();
   }
@@ -73,32 +75,28 @@ void fuzz_problem(const std::string& path, std::string_view bytes, FileFormat fo
   }
 }
 
-[[maybe_unused]] void fuzz_mps(const std::string& path, std::string_view bytes) {
-  fuzz_problem(path, bytes, FileFormat::mps);
-}
-[[maybe_unused]] void fuzz_lp(const std::string& path, std::string_view bytes) {
-  fuzz_problem(path, bytes, FileFormat::lp);
-}
-[[maybe_unused]] void fuzz_cbf(const std::string& path, std::string_view bytes) {
-  fuzz_problem(path, bytes, FileFormat::cbf);
-}
-[[maybe_unused]] void fuzz_sdpa(const std::string& path, std::string_view bytes) {
-  fuzz_problem(path, bytes, FileFormat::sdpa);
-}
-
-[[maybe_unused]] void fuzz_solution(const std::string& path, std::string_view) {
-  static const Problem problem = read_problem(HALCONE_SOURCE_DIR "/tests/io/data/version-1.mps");
+template <class Read>
+void read_or_refuse(const Read& read) {
   try {
-    read_solution(problem, path);
+    read();
   } catch (const FileError&) {
   }
 }
 
-[[maybe_unused]] void fuzz_checkpoint(const std::string& path, std::string_view) {
-  try {
-    read_checkpoint(path);
-  } catch (const FileError&) {
-  }
+void fuzz_solution(const std::string& path) {
+  const std::string folder = HALCONE_SOURCE_DIR "/tests/io/data/";
+  static const Problem linear = read_problem(folder + "version-1.mps");
+  static const Problem sparse = read_problem(folder + "version-3.dat-s", {.sparse_order = 1});
+  for (const Problem* problem : {&linear, &sparse}) read_or_refuse([&] { read_solution(*problem, path); });
+}
+
+void fuzz_reader(std::string_view reader, const std::string& path, std::string_view bytes) {
+  if (reader == "solution") return fuzz_solution(path);
+  if (reader == "checkpoint") return read_or_refuse([&] { read_checkpoint(path); });
+  static const std::map<std::string_view, FileFormat> formats{
+      {"mps", FileFormat::mps}, {"lp", FileFormat::lp}, {"cbf", FileFormat::cbf}, {"sdpa", FileFormat::sdpa}};
+  require(formats.contains(reader), "HALCONE_FUZZ must name a reader");
+  fuzz_problem(path, bytes, formats.at(reader));
 }
 
 }  // namespace
@@ -119,6 +117,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   OutputFile file(path);
   file.write({data, size});
   file.commit();
-  HALCONE_FUZZ(path, {data, size});
+  static const char* const reader = std::getenv("HALCONE_FUZZ");
+  fuzz_reader(reader ? reader : "", path, {data, size});
   return 0;
 }

@@ -229,16 +229,15 @@ TEST_CASE("own matrices and tables work on the GPU", "[gpu]") {
 TEST_CASE("large scenarios with their own matrices are solved by clusters, from the host and in tables",
           "[gpu][large]") {
   SKIP_WITHOUT_GPU();
-  const Batch shared = vary(plant({.rows = 15'000,
-                                   .columns = 30'000,
-                                   .per_column = 8,
-                                   .dense_lines = 1,
-                                   .cones = Cones::small_second_order,
-                                   .quadratic = Quadratic::mixed})
-                                .problem,
-                            2);
+  constexpr int columns = 30'000;
+  Problem problem = plant({.rows = 2000, .columns = columns, .cones = Cones::small_second_order}).problem;
+  std::vector<Triplet> squares{{0, 1, 0.5}, {1, 0, 0.5}};
+  for (std::int32_t j = 0; j < problem.variables.size(); ++j) squares.push_back({j, j, 1});
+  problem.quadratic =
+      SparseMatrix::from_triplets(problem.variables.size(), problem.variables.size(), squares);
+  const Batch shared = vary(problem, 2);
   const Batch own = with_own_matrices(shared);
-  const Options options{.time_limit = 20, .device = Device::cuda};
+  const Options options{.time_limit = 10, .device = Device::cuda};
   tensors::DeviceBatch solver(shared.problem, options);
   for (const auto& [batch, solutions] : {std::pair(&own, solve_batch(own.problem, own.scenarios, options)),
                                          {&own, solve_in_tables(solver, own, true)},

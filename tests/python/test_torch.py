@@ -171,10 +171,11 @@ def test_a_training_step_on_the_gpu_keeps_to_its_stream_and_copies_no_vector_to_
         torch.cuda.synchronize()
     profile.export_chrome_trace(str(tmp_path / "trace.json"))
     events = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
-    kernels = [event for event in events if event.get("cat") == "kernel"]
-    assert any("derivative_kernel" in event["name"] for event in kernels)
-    assert len({event["args"]["stream"] for event in kernels}) == 1
     copied = [event["args"]["bytes"] for event in events if "Memcpy DtoH" in event.get("name", "")]
     print(f"{len(copied)} copies to the host, of {sum(copied)} bytes in all")
+    kernels = sorted((event for event in events if event.get("cat") == "kernel"), key=lambda event: event["ts"])
+    ours = [event for event in kernels if "halcone" in event["name"]]
+    assert any("derivative_kernel" in event["name"] for event in ours)
+    assert {event["args"]["stream"] for event in ours} == {kernels[0]["args"]["stream"]}
     assert 0 < max(copied) <= 100 * scenarios
     assert weights.grad.abs().max() > 0

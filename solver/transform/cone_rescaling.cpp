@@ -29,7 +29,7 @@ SparseMatrix triple_product(const EigenMatrix& left, const SparseMatrix& middle,
                                 {product.valuePtr(), entries});
 }
 
-std::vector<double> times(const SparseMatrix& map, const std::vector<double>& values) {
+std::vector<double> mapped_by(const SparseMatrix& map, const std::vector<double>& values) {
   return multiply(map, values, values.size());
 }
 
@@ -102,14 +102,14 @@ ConeRescaling::ConeRescaling(const Problem& source, ConeSizes sizes)
 void ConeRescaling::take_new_data() {
   problem_.objective = multiply_transposed(of_variables_.inverse, source_.objective);
   problem_.objective_constant = source_.objective_constant;
-  problem_.variables.lower = times(of_variables_.forward, source_.variables.lower);
+  problem_.variables.lower = mapped_by(of_variables_.forward, source_.variables.lower);
   problem_.variables.upper = source_.variables.upper;
-  problem_.rows.lower = times(of_rows_.forward, source_.rows.lower);
+  problem_.rows.lower = mapped_by(of_rows_.forward, source_.rows.lower);
   problem_.rows.upper = source_.rows.upper;
 }
 
 Point ConeRescaling::apply(const Point& point) const {
-  return {times(of_variables_.forward, point.primal), multiply_transposed(of_rows_.inverse, point.dual)};
+  return {mapped_by(of_variables_.forward, point.primal), multiply_transposed(of_rows_.inverse, point.dual)};
 }
 
 Point ConeRescaling::undo(const Point& point) const {
@@ -117,7 +117,7 @@ Point ConeRescaling::undo(const Point& point) const {
 }
 
 std::vector<double> ConeRescaling::undo_primal_ray(const std::vector<double>& ray) const {
-  return times(of_variables_.inverse, ray);
+  return mapped_by(of_variables_.inverse, ray);
 }
 
 std::vector<double> ConeRescaling::undo_dual_ray(const std::vector<double>& ray) const {

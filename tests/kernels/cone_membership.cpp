@@ -59,6 +59,7 @@ bool is_in_cone(ConeKind kind, std::span<const double> weights, Point point, Rea
     case ConeKind::power: return in_power(weights, point, slack, false);
     case ConeKind::dual_power: return in_power(weights, point, slack, true);
     case ConeKind::semidefinite: return in_semidefinite(point, slack);
+    case ConeKind::sparse_semidefinite: break;  // No projector takes it.
   }
   return false;
 }

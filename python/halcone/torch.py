@@ -122,7 +122,7 @@ def _find_mirrors(problem: Problem) -> NDArray[np.int64]:
     places.data = np.arange(1, places.nnz + 1)
     rows, columns = places.tocoo().coords
     mirrors = places[columns, rows]
-    return np.where(mirrors > 0, mirrors, places.data).astype(np.int64) - 1
+    return np.asarray(np.where(mirrors > 0, mirrors, places.data) - 1, np.int64)
 
 
 class _Solve(torch.autograd.Function):  # type: ignore[misc, unused-ignore]

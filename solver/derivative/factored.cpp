@@ -1,8 +1,8 @@
 #include "solver/derivative/factored.hpp"
 
 #include <numeric>
-#include <utility>
 #include <random>
+#include <utility>
 
 namespace halcone::implicit {
 namespace {

@@ -1,5 +1,6 @@
-import halcone
 import pytest
+
+import halcone
 
 
 def test_the_survey_agrees_with_a_solve():

@@ -23,6 +23,7 @@ TOP_LAYERS = [
 ]
 SOLVER_LAYERS = [
     "include",
+    "elimination",
     "core",
     "modelling",
     "verify",
@@ -32,7 +33,7 @@ SOLVER_LAYERS = [
     "pdhg",
     "accept",
     "interior_point",
-    "finish",
+    "finish low_rank",
     "pipeline",
     "batch conflict crossover",
     "tables",

@@ -2,7 +2,7 @@ import os
 from typing import Literal, TypeAlias
 
 from . import _native
-from ._arguments import as_choice
+from ._arguments import as_choice, as_integer
 from ._errors import InvalidInput
 from ._options import make_monitor, warn
 from ._problem import Problem, native_problem
@@ -12,10 +12,14 @@ Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 Format: TypeAlias = Literal["auto", "mps", "lp", "cbf", "sdpa"]
 
 
-def read_problem(path: Path, *, format: Format = "auto") -> Problem:
-    """Reads a plain, gzip, bzip2, xz or zstd file, whose format by default follows from its extension."""
+def read_problem(path: Path, *, format: Format = "auto", sparse_order: int = 20_000) -> Problem:
+    """Reads a plain, gzip, bzip2, xz or zstd file, whose format by default follows from its extension.
+
+    Semidefinite blocks of at least `sparse_order` become sparse cones.
+    """
     monitor = make_monitor({})
-    native = _native.read_problem(_as_path(path), as_choice("format", format, _native.FileFormat), monitor)
+    kind = as_choice("format", format, _native.FileFormat)
+    native = _native.read_problem(_as_path(path), kind, as_integer("sparse_order", sparse_order), monitor)
     warn(monitor.warnings)
     return Problem._from_native(native)
 

@@ -33,7 +33,18 @@ class Cone:
     weights: int
     def __init__(self, kind: ConeKind, start: int, size: int, weights: int, /) -> None: ...
 
+class MatrixPattern:
+    order: int
+    rows: NDArray[np.int32]
+    columns: NDArray[np.int32]
+
+class MatrixFactor:
+    order: int
+    rank: int
+    entries: _Vector
+
 class Domain:
+    patterns: Sequence[MatrixPattern]
     lower: _Vector
     upper: _Vector
     cones: Sequence[Cone]
@@ -69,6 +80,7 @@ class ComponentwiseFigures:
 class Solution(Figures):
     criterion: Criterion
     method: Method
+    factors: Sequence[MatrixFactor]
     componentwise: ComponentwiseFigures
     warnings: Sequence[str]
     status: Status
@@ -146,7 +158,7 @@ def solve_batch(
     problem: Problem, count: int, tables: dict[str, _Vector], options: Options, monitor: Monitor, /
 ) -> list[Solution]: ...
 def verify(problem: Problem, solution: Solution, options: Options, /) -> Verdict: ...
-def read_problem(path: bytes, format: FileFormat, monitor: Monitor, /) -> Problem: ...
+def read_problem(path: bytes, format: FileFormat, sparse_order: int, monitor: Monitor, /) -> Problem: ...
 def write_problem(problem: Problem, path: bytes, format: FileFormat, /) -> None: ...
 def read_solution(problem: Problem, path: bytes, /) -> Solution: ...
 def write_solution(problem: Problem, solution: Solution, path: bytes, /) -> None: ...

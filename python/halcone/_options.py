@@ -38,7 +38,7 @@ class Options(TypedDict, total=False):
     """Called at every check. Returning False ends the solve as INTERRUPTED."""
     criterion: Literal["componentwise", "normwise"] | None
     """What optimal means: by default componentwise for a solve, and the solution's own for `verify`."""
-    method: Literal["auto", "pdhg", "interior-point"] | None
+    method: Literal["auto", "pdhg", "interior-point", "low-rank"] | None
     """By default auto: PDHG, with an interior-point finish where that is faster."""
     crossover: bool | None
     """Ends an LP at a vertex, and gives its `basis`. It needs the HiGHS library."""

@@ -22,6 +22,7 @@ from ._arguments import (
     read_only,
 )
 from ._errors import InvalidInput
+from ._patterns import Pattern, as_patterns, load_pattern, native_pattern
 
 _INFINITE_FROM = 1e20
 
@@ -33,6 +34,7 @@ ConeKind = Literal[
     "power",
     "dual_power",
     "semidefinite",
+    "sparse_semidefinite",
 ]
 
 
@@ -55,7 +57,8 @@ class Problem:
     `objective` is c, `constraints` is A, and `quadratic` is Q, with both triangles. Outside a cone an entry v
     of Ax or x has lower ≤ v ≤ upper; by default it is free. A cone K asks that v − lower ∈ K on its entries,
     where lower is 0 by default and upper must be infinite. A single number bounds every entry outside the cones.
-    A bound of magnitude 1e20 or more is infinite.
+    A bound of magnitude 1e20 or more is infinite. Each sparse semidefinite cone, from the first to the last, has
+    one of `row_patterns` or `variable_patterns`.
 
     A problem keeps read-only copies of its arguments. `dataclasses.replace` makes a changed one.
     """
@@ -75,6 +78,8 @@ class Problem:
     row_names: tuple[str, ...]
     column_names: tuple[str, ...]
     relaxed_integers: tuple[int, ...]
+    row_patterns: tuple[Pattern, ...] = ()
+    variable_patterns: tuple[Pattern, ...] = ()
 
     def __init__(
         self,
@@ -94,6 +99,8 @@ class Problem:
         row_names: Iterable[str] = (),
         column_names: Iterable[str] = (),
         relaxed_integers: Iterable[int] = (),
+        row_patterns: Iterable[ArrayLike] = (),
+        variable_patterns: Iterable[ArrayLike] = (),
     ) -> None:
         costs = as_vector("objective", objective)
         columns = costs.size
@@ -111,8 +118,8 @@ class Problem:
         self._assign(
             objective=costs,
             constraints=matrix,
-            **_as_domain("row", rows, row_lower, row_upper, row_cones),
-            **_as_domain("variable", columns, variable_lower, variable_upper, variable_cones),
+            **_as_domain("row", rows, row_lower, row_upper, row_cones, row_patterns),
+            **_as_domain("variable", columns, variable_lower, variable_upper, variable_cones, variable_patterns),
             quadratic=quadratic,
             objective_constant=as_number("objective_constant", objective_constant),
             sense=as_choice("sense", sense, _native.Sense).name,
@@ -139,6 +146,8 @@ class Problem:
                     read_only(array)
             elif isinstance(value, np.ndarray):
                 read_only(value)
+        for pattern in (*fields.get("row_patterns", ()), *fields.get("variable_patterns", ())):
+            read_only(pattern)
         self.__dict__.update(fields)
         return self
 
@@ -159,6 +168,8 @@ class Problem:
             _store_matrix(native.quadratic, self.quadratic)
         _store_domain(native.rows, self.row_lower, self.row_upper, self.row_cones)
         _store_domain(native.variables, self.variable_lower, self.variable_upper, self.variable_cones)
+        native.rows.patterns = [native_pattern(pattern) for pattern in self.row_patterns]
+        native.variables.patterns = [native_pattern(pattern) for pattern in self.variable_patterns]
         native.row_names = self.row_names
         native.column_names = self.column_names
         native.integers = np.array(self.relaxed_integers, np.int32)
@@ -219,7 +230,7 @@ def _in_cones(cones: Sequence[Cone], size: int) -> NDArray[np.bool_]:
 
 
 def _as_domain(
-    side: str, size: int, lower: ArrayLike, upper: ArrayLike, given: Iterable[Cone]
+    side: str, size: int, lower: ArrayLike, upper: ArrayLike, given: Iterable[Cone], patterns: Iterable[ArrayLike]
 ) -> dict[str, Any]:
     if isinstance(given, Cone) or not isinstance(given, Iterable):
         raise InvalidInput(f"{side}_cones must be a list of halcone.Cone, not {given!r}")
@@ -230,7 +241,9 @@ def _as_domain(
             raise InvalidInput(f"{side}_cones[{i}] and {side}_cones[{j}] overlap")
     cones = [cones[i] for i in order]
     lowest = np.where(_in_cones(cones, size), 0.0, -np.inf)
+    sparse_cones = sum(cone.kind == "sparse_semidefinite" for cone in cones)
     return {
+        f"{side}_patterns": as_patterns(f"{side}_patterns", patterns, sparse_cones),
         f"{side}_lower": as_bounds(f"{side}_lower", lower, lowest, cones),
         f"{side}_upper": as_bounds(f"{side}_upper", upper, np.full(size, np.inf), cones),
         f"{side}_cones": tuple(cones),
@@ -282,18 +295,30 @@ def _store_domain(native: _native.Domain, lower: Vector, upper: Vector, cones: S
     lists: dict[Sequence[float], int] = {}
     native.lower = lower
     native.upper = upper
-    native.cones = [
-        _native.Cone(kinds[kind], start, size, lists.setdefault(weights, len(lists)) if weights else -1)
-        for kind, start, size, weights in cones
-    ]
+    patterns = itertools.count()
+
+    def index_of(cone: Cone) -> int:
+        if cone.kind == "sparse_semidefinite":
+            return next(patterns)
+        return lists.setdefault(cone.weights, len(lists)) if cone.weights else -1
+
+    native.cones = [_native.Cone(kinds[cone.kind], cone.start, cone.size, index_of(cone)) for cone in cones]
     native.power_weights = list(lists)
 
 
 def _load_domain(side: str, native: _native.Domain) -> dict[str, Any]:
     kinds: dict[_native.ConeKind, Any] = {kind: kind.name for kind in _native.ConeKind}
     lists = [tuple(weights) for weights in native.power_weights]
-    cones = (
-        Cone(kinds[cone.kind], cone.start, cone.size, lists[cone.weights] if cone.weights >= 0 else ())
-        for cone in native.cones
-    )
-    return {f"{side}_lower": native.lower, f"{side}_upper": native.upper, f"{side}_cones": tuple(cones)}
+    stored = native.patterns
+    cones, patterns = [], []
+    for cone in native.cones:
+        kind = kinds[cone.kind]
+        if kind == "sparse_semidefinite":
+            patterns.append(load_pattern(stored[cone.weights]))
+        cones.append(Cone(kind, cone.start, cone.size, lists[cone.weights] if kind.endswith("power") else ()))
+    return {
+        f"{side}_lower": native.lower,
+        f"{side}_upper": native.upper,
+        f"{side}_cones": tuple(cones),
+        f"{side}_patterns": tuple(patterns),
+    }

@@ -80,6 +80,7 @@ class Solution:
     `objective_error` estimates the primal objective's distance from the optimum, and `warnings` holds any
     reasons to doubt the answer. `method` is the one that gave it, or "auto" if it was read from a file.
     `violated_row` is the index of the row with the `largest_violation`. `basis` is that of a vertex from crossover.
+    `factors` has a matrix R for each sparse semidefinite cone, whose whole matrix is R @ R.T.
     """
 
     status: Status
@@ -105,6 +106,7 @@ class Solution:
     largest_violation: float = field(default=nan, repr=False)
     violated_row: int | None = field(default=None, repr=False)
     basis: Basis | None = field(default=None, repr=False)
+    factors: tuple[Vector, ...] = field(default=(), repr=False)
 
     def plot(self, axes: "Axes | None" = None) -> "Axes":
         """Draws the residuals and the gap against iterations, on a new figure unless given `axes`."""
@@ -167,6 +169,16 @@ def native_solution(solution: Solution) -> _native.Solution:
     for name in ("primal", "dual", "reduced_costs"):
         # A NaN is for `verify` to reject, and a file to record.
         setattr(native, name, flattened(name, as_doubles(f"solution.{name}", getattr(solution, name)), None))
+    native.factors = [_native_factor(as_doubles("solution.factors", factor)) for factor in solution.factors]
+    return native
+
+
+def _native_factor(factor: Vector) -> _native.MatrixFactor:
+    if factor.ndim != 2:
+        raise InvalidInput("each of solution.factors must be a matrix")
+    native = _native.MatrixFactor()
+    native.order, native.rank = factor.shape
+    native.entries = factor.ravel()
     return native
 
 
@@ -209,6 +221,7 @@ def load_solution(
         largest_violation=native.largest_violation,
         violated_row=native.violated_row if native.violated_row >= 0 else None,
         basis=Basis(BASIS_STATUSES[basis.variables], BASIS_STATUSES[basis.rows]) if basis else None,
+        factors=tuple(factor.entries.reshape(factor.order, factor.rank) for factor in native.factors),
     )
 
 

@@ -122,7 +122,8 @@ def _find_mirrors(problem: Problem) -> NDArray[np.int64]:
     places.data = np.arange(1, places.nnz + 1)
     rows, columns = places.tocoo().coords
     mirrors = places[columns, rows]
-    return np.asarray(np.where(mirrors > 0, mirrors, places.data) - 1, np.int64)
+    found: NDArray[np.int64] = np.asarray(np.where(mirrors > 0, mirrors, places.data) - 1, np.int64)
+    return found
 
 
 class _Solve(torch.autograd.Function):  # type: ignore[misc, unused-ignore]

@@ -74,7 +74,8 @@ void bind_enumerations(nb::module_& module) {
       .value("dual_exponential", ConeKind::dual_exponential)
       .value("power", ConeKind::power)
       .value("dual_power", ConeKind::dual_power)
-      .value("semidefinite", ConeKind::semidefinite);
+      .value("semidefinite", ConeKind::semidefinite)
+      .value("sparse_semidefinite", ConeKind::sparse_semidefinite);
   nb::enum_<Sense>(module, "Sense").value("minimize", Sense::minimize).value("maximize", Sense::maximize);
   nb::enum_<Norm>(module, "Norm").value("l2", Norm::l2).value("inf", Norm::infinity);
   nb::enum_<Criterion>(module, "Criterion")
@@ -83,7 +84,8 @@ void bind_enumerations(nb::module_& module) {
   nb::enum_<Method>(module, "Method")
       .value("auto", Method::automatic)
       .value("pdhg", Method::pdhg)
-      .value("interior-point", Method::interior_point);
+      .value("interior-point", Method::interior_point)
+      .value("low-rank", Method::low_rank);
   nb::enum_<Device>(module, "Device")
       .value("auto", Device::automatic)
       .value("cpu", Device::cpu)
@@ -116,7 +118,13 @@ void bind_problem(nb::module_& module) {
       .def_ro("size", &Cone::size)
       .def_ro("weights", &Cone::weights);
 
+  nb::class_<MatrixPattern> pattern(module, "MatrixPattern");
+  pattern.def(nb::init<>()).def_rw("order", &MatrixPattern::order);
+  bind_member(pattern, "rows", &MatrixPattern::rows);
+  bind_member(pattern, "columns", &MatrixPattern::columns);
+
   nb::class_<Domain> domain(module, "Domain");
+  domain.def_rw("patterns", &Domain::patterns, nb::rv_policy::copy);
   domain.def_rw("cones", &Domain::cones, nb::rv_policy::copy).def_rw("power_weights", &Domain::power_weights);
   bind_member(domain, "lower", &Domain::lower);
   bind_member(domain, "upper", &Domain::upper);
@@ -129,7 +137,7 @@ void bind_problem(nb::module_& module) {
       .def_ro("constraints", &Problem::constraints)
       .def_ro("rows", &Problem::rows)
       .def_ro("variables", &Problem::variables)
-      .def("validate_structure", &validate_structure, without_gil);
+      .def("validate_structure", &validate_any_structure, without_gil);
   bind_member(problem, "name", &Problem::name);
   bind_member(problem, "objective", &Problem::objective);
   bind_member(problem, "row_names", &Problem::row_names);
@@ -157,6 +165,10 @@ void bind_results(nb::module_& module) {
       .def_rw("gap", &ComponentwiseFigures::gap)
       .def_rw("objective_error", &ComponentwiseFigures::objective_error);
 
+  nb::class_<MatrixFactor> factor(module, "MatrixFactor");
+  factor.def(nb::init<>()).def_rw("order", &MatrixFactor::order).def_rw("rank", &MatrixFactor::rank);
+  bind_member(factor, "entries", &MatrixFactor::entries);
+
   nb::class_<Solution, Figures> solution(module, "Solution");
   solution.def(nb::init<>())
       .def_rw("status", &Solution::status)
@@ -169,6 +181,7 @@ void bind_results(nb::module_& module) {
             self.warnings.clear();
             for (const nb::handle text : texts) self.warnings.push_back(to_bytes(text));
           })
+      .def_rw("factors", &Solution::factors, nb::rv_policy::copy)
       .def_rw("iterations", &Solution::iterations)
       .def_ro("largest_violation", &Solution::largest_violation)
       .def_ro("violated_row", &Solution::violated_row)
@@ -335,16 +348,18 @@ nb::tuple survey_gpus() {
 }
 
 void bind_files(nb::module_& module) {
-  module.def("read_problem", [](nb::handle path, FileFormat format, Monitor& monitor) {
-    const ReadOptions options{
-        .format = format,
-        .on_warning = [&](std::string_view warning) { monitor.on_message(Severity::warning, warning); },
-        .on_progress =
-            [&](double /*share*/) {
-              if (!monitor.poll_signals()) monitor.raise_kept();
-            }};
-    return monitor.run([&, file = to_bytes(path)] { return read_problem(file, options); });
-  });
+  module.def(
+      "read_problem", [](nb::handle path, FileFormat format, std::int32_t sparse_order, Monitor& monitor) {
+        const ReadOptions options{
+            .format = format,
+            .on_warning = [&](std::string_view warning) { monitor.on_message(Severity::warning, warning); },
+            .on_progress =
+                [&](double /*share*/) {
+                  if (!monitor.poll_signals()) monitor.raise_kept();
+                },
+            .sparse_order = sparse_order};
+        return monitor.run([&, file = to_bytes(path)] { return read_problem(file, options); });
+      });
   module.def("write_problem", [](const Problem& problem, nb::handle path, FileFormat format) {
     const std::string file = to_bytes(path);
     const WithoutGil released;

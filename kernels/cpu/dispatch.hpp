@@ -21,7 +21,9 @@ template <class Work>
 /// would be compiled for the baseline, so start the loop first and call this from within it.
 template <class Work>
 void run_vectorised(const Work& work) {
+#ifndef __SANITIZE_ADDRESS__  // One more inlined copy of each loop would take long to instrument.
   if (has_avx512()) return run_avx512(work);
+#endif
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return run_avx2(work);
   work();
 }

@@ -190,17 +190,12 @@ class CudaExecutor : public Queue {
       launch(step_rows_kernel<Step>, {blocks_for(matrix.rows.rows), tile_threads}, view, matrix.rows.rows,
              matrix.library->scratch(), step, offset);
     } else if (matrix.short_rows) {
-      launch(short_row_sweep_kernel<Step>,
-             {.blocks = blocks_for(matrix.rows.rows),
-              .threads = tile_threads,
-              .overlaps_previous = overlaps_previous},
+      launch(short_row_sweep_kernel<Step>, {blocks_for(matrix.rows.rows), tile_threads, overlaps_previous},
              view, *matrix.short_rows, x, step, offset);
     } else {
       for (const Section& section : matrix.sections) {
         launch(view.roles ? sweep_kernel<Step, true> : sweep_kernel<Step, false>,
-               {.blocks = section.tiles,
-                .threads = tile_threads,
-                .overlaps_previous = overlaps_previous && section.first_tile == 0},
+               {section.tiles, tile_threads, overlaps_previous && section.first_tile == 0},
                matrix.view(section), x, step, offset);
       }
     }

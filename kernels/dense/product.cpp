@@ -20,13 +20,13 @@ constexpr double least_operations_for_threads = 4e6;
 constexpr double operations_between_polls = 2e9;  ///< on each thread
 
 /// A result with too few tiles for its threads gets smaller ones. No sum's order depends on their shape.
-struct Tiling {
+struct ProductTiling {
   int height = tile_height;
   int width = tile_width;
   int down = 0;
   int count = 0;
 
-  Tiling(MatrixView c, int threads) {
+  ProductTiling(MatrixView c, int threads) {
     while (true) {
       down = (c.rows + height - 1) / height;
       count = down * ((c.columns + width - 1) / width);
@@ -99,7 +99,7 @@ void multiply_strips(double factor, const PanelRow<Width>* a, const double* b, i
 }
 
 template <int Width>
-void multiply_tile(const Operands& operands, const Tiling& tiling, int top, int left, double* packed) {
+void multiply_tile(const Operands& operands, const ProductTiling& tiling, int top, int left, double* packed) {
   const auto [factor, a, b, c, part, weights] = operands;
   const int height = std::min(tiling.height, c.rows - top);
   const int width = std::min(tiling.width, c.columns - left);
@@ -133,7 +133,7 @@ void DenseAlgebra::add_product(double factor, MatrixView a, MatrixView b, Matrix
   const Operands operands{factor, a, b, c, part, weights};
   const double operations = 2.0 * c.rows * c.columns * a.columns;
   const int most_threads = operations < least_operations_for_threads ? 1 : resolve_threads(threads_);
-  const Tiling tiling(c, most_threads);
+  const ProductTiling tiling(c, most_threads);
   const int tiles = tiling.count;
   const int threads = std::min(most_threads, tiles);
 

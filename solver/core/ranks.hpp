@@ -59,7 +59,7 @@ class Ranks {
 };
 
 inline const Ranks& only_rank() {
-  static const Ranks one;
+  static const Ranks one{};
   return one;
 }
 

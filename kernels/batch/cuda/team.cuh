@@ -127,8 +127,9 @@ template <class Task>
 void launch_teams(void (*kernel)(Task), Task task, const TeamLaunch& launch, Stream stream) {
   constexpr auto what = "launching teams of threads";
   void* arguments[] = {&task};
+  const void* const untyped = reinterpret_cast<const void*>(kernel);  // CUDA 12.0 takes no other form here.
   if (launch.blocks_in_team == 1)
-    return check(cudaLaunchKernel(kernel, launch.teams, launch.threads, arguments, 0, or_own_stream(stream)),
+    return check(cudaLaunchKernel(untyped, launch.teams, launch.threads, arguments, 0, or_own_stream(stream)),
                  what);
   int gpu = 0;
   int processors = 0;
@@ -137,7 +138,7 @@ void launch_teams(void (*kernel)(Task), Task task, const TeamLaunch& launch, Str
   check(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, gpu), what);
   check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&on_each, kernel, launch.threads, 0), what);
   const int blocks = std::min(launch.blocks_in_team, processors * on_each);
-  check(cudaLaunchCooperativeKernel(kernel, blocks, launch.threads, arguments, 0, or_own_stream(stream)),
+  check(cudaLaunchCooperativeKernel(untyped, blocks, launch.threads, arguments, 0, or_own_stream(stream)),
         what);
 }
 

@@ -27,7 +27,9 @@ CudaProjector::CudaProjector(CudaProjector&&) noexcept = default;
 CudaProjector& CudaProjector::operator=(CudaProjector&&) noexcept = default;
 CudaProjector::~CudaProjector() = default;
 void CudaProjector::project(double* /*values*/, Stream /*stream*/) {}
+void CudaProjector::project_iterate(double* /*values*/, bool /*inside*/, Stream /*stream*/) {}
 void CudaProjector::forget(Stream /*stream*/) {}
 bool CudaProjector::capturable() const { return false; }
+bool CudaProjector::iterates_capturable() const { return false; }
 
 }  // namespace halcone::kernels

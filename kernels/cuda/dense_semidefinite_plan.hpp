@@ -8,22 +8,32 @@
 
 namespace halcone::kernels {
 
-/// Projects semidefinite blocks that are too large for shared memory. It keeps nothing between calls.
-///
-/// Up to `greatest_product_order` it finds |M| from matrix products alone, which cuBLAS batches and a graph
-/// can hold. That takes many times the arithmetic of an eigensolver, so beyond that order it calls
-/// cuSOLVER's.
+/// The orders at which one way of projecting a block gives way to the next.
+struct DenseSemidefiniteLimits {
+  /// Matrix products take many times the arithmetic of an eigensolver, so beyond this order cuSOLVER's is
+  /// used.
+  int greatest_product_order;
+
+  /// From this order a SubspaceTracker follows a block's iterates, with at most a vector for every so many
+  /// rows.
+  int least_tracked_order;
+  int rows_per_tracked_vector;
+
+  static DenseSemidefiniteLimits for_current_gpu();
+};
+
+/// Projects semidefinite blocks that are too large for shared memory. Its members are CudaProjector's.
 class DenseSemidefinitePlan {
  public:
   /// `blocks` come by decreasing order.
-  DenseSemidefinitePlan(std::span<const SemidefiniteBlock> blocks, int greatest_product_order);
+  DenseSemidefinitePlan(std::span<const SemidefiniteBlock> blocks, const DenseSemidefiniteLimits& limits);
   ~DenseSemidefinitePlan();
 
-  /// The greatest order at which matrix products are faster than the eigensolver on the current GPU.
-  static int best_product_order();
-
   void project(double* values, cudaStream_t stream);
+  void project_iterate(double* values, bool inside, cudaStream_t stream);
+  void forget(cudaStream_t stream);
   bool capturable() const;
+  bool iterates_capturable() const;
 
  private:
   struct Work;

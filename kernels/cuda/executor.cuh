@@ -97,7 +97,7 @@ class CudaExecutor : public Queue {
 
   Projector make_projector(ConeLayout layout) {
     Projector projector(layout.cones, *layout.weights);
-    if (!projector.capturable()) stop_capturing();
+    if (!projector.iterates_capturable()) stop_capturing();
     return projector;
   }
   Norms make_norms(ConeLayout layout) const { return Norms(layout.segments()); }
@@ -200,7 +200,8 @@ class CudaExecutor : public Queue {
       }
     }
     if (!matrix.projector) return;
-    project(*matrix.projector, view.deferred);
+    // A recorded point may become the answer, so it must lie in the cones.
+    matrix.projector->project_iterate(view.deferred, step.records(), stream());
     launch(finish_deferred_kernel<Step>,
            {blocks_for(matrix.deferred_end - matrix.deferred_begin), tile_threads}, view,
            matrix.deferred_begin, matrix.deferred_end, step, offset);

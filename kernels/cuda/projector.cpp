@@ -28,6 +28,12 @@ struct CudaProjector::Plan {
   std::optional<CudaRootSearchPlan> root_search;
   std::optional<DenseSemidefinitePlan> large_semidefinite;
   std::vector<JacobiPlan> small_semidefinite;
+
+  void project_all_but_large_blocks(double* values, Stream stream) {
+    if (second_order) second_order->project(values, stream);
+    if (root_search) root_search->project(values, stream);
+    for (JacobiPlan& small : small_semidefinite) small.project(values, stream);
+  }
 };
 
 CudaProjector::CudaProjector(std::span<const Cone> cones, const PowerWeights& weights)
@@ -41,7 +47,7 @@ CudaProjector::CudaProjector(std::span<const Cone> cones, const PowerWeights& we
 
   std::span<const SemidefiniteBlock> blocks = routes.semidefinite;
   if (const auto large = take_above(blocks, JacobiPlan::greatest_order()); !large.empty()) {
-    plan_->large_semidefinite.emplace(large, DenseSemidefinitePlan::best_product_order());
+    plan_->large_semidefinite.emplace(large, DenseSemidefiniteLimits::for_current_gpu());
   }
   // Two launches at most, so that one block of middling order does not slow down many small ones.
   for (const int order : {greatest_jacobi_order / 2, 0}) {
@@ -55,22 +61,30 @@ CudaProjector& CudaProjector::operator=(CudaProjector&&) noexcept = default;
 CudaProjector::~CudaProjector() = default;
 
 void CudaProjector::project(double* values, Stream stream) {
-  Plan& plan = *plan_;
-  if (plan.second_order) plan.second_order->project(values, stream);
-  if (plan.root_search) plan.root_search->project(values, stream);
-  for (JacobiPlan& small : plan.small_semidefinite) small.project(values, stream);
-  if (plan.large_semidefinite) plan.large_semidefinite->project(values, stream);
+  plan_->project_all_but_large_blocks(values, stream);
+  if (auto& large = plan_->large_semidefinite) large->project(values, stream);
+}
+
+void CudaProjector::project_iterate(double* values, bool inside, Stream stream) {
+  plan_->project_all_but_large_blocks(values, stream);
+  if (auto& large = plan_->large_semidefinite) large->project_iterate(values, inside, stream);
 }
 
 void CudaProjector::forget(Stream stream) {
   Plan& plan = *plan_;
   if (plan.root_search) plan.root_search->forget(stream);
   for (JacobiPlan& small : plan.small_semidefinite) small.forget(stream);
+  if (plan.large_semidefinite) plan.large_semidefinite->forget(stream);
 }
 
 bool CudaProjector::capturable() const {
   const auto& large = plan_->large_semidefinite;
   return !large || large->capturable();
+}
+
+bool CudaProjector::iterates_capturable() const {
+  const auto& large = plan_->large_semidefinite;
+  return !large || large->iterates_capturable();
 }
 
 }  // namespace halcone::kernels

@@ -1,30 +1,21 @@
 #include "kernels/cuda/queue.hpp"
 
-#include <mutex>
-#include <shared_mutex>
+#include "kernels/cuda/dense_product.hpp"
 
 namespace halcone::kernels {
 namespace {
 
-/// Destroying a cuBLAS handle waits for the whole device, which CUDA forbids while any stream is being
-/// captured.
 std::shared_mutex capture_mutex;
 
 }  // namespace
 
-void Queue::Destroy::operator()(cublasHandle_t handle) const {
-  const std::unique_lock lock(capture_mutex);
-  CUBLAS(cublasDestroy)(handle);
-}
+std::unique_lock<std::shared_mutex> exclude_captures() { return std::unique_lock(capture_mutex); }
 
-Queue::Queue(cudaStream_t borrowed) {
+Queue::Queue(cudaStream_t borrowed) : dot_room_(dot_product_room) {
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
   own_stream_.reset(stream);
   cusparse_ = start_cusparse(stream);
-  cublasHandle_t cublas = nullptr;
-  check(CUBLAS(cublasCreate)(&cublas), "starting");
-  cublas_.reset(cublas);
   use(borrowed ? borrowed : stream);
 }
 
@@ -32,17 +23,14 @@ void Queue::use(cudaStream_t stream) {
   if (stream == stream_) return;
   stream_ = stream;
   check(CUSPARSE(cusparseSetStream)(cusparse(), stream), "choosing a stream");
-  check(CUBLAS(cublasSetStream)(cublas_.get(), stream), "choosing a stream");
 }
 
 double Queue::dot(std::int32_t size, const double* a, const double* b) const {
-  double result = 0;
-  check(CUBLAS(cublasDdot)(cublas_.get(), size, a, 1, b, 1, &result), "working on vectors");
-  return result;
+  return dot_product(size, a, b, dot_room_.data(), stream());
 }
 
 void Queue::axpy(std::int32_t size, double factor, const double* x, double* y) const {
-  check(CUBLAS(cublasDaxpy)(cublas_.get(), size, &factor, x, 1, y, 1), "working on vectors");
+  add_multiple(size, factor, x, y, stream());
 }
 
 void Queue::prepare(std::int64_t key, const std::function<void()>& work) {

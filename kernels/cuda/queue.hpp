@@ -1,12 +1,18 @@
-// A stream, with the library handles and captured graphs that belong to it.
+// A stream, with the cuSPARSE handle and captured graphs that belong to it.
 #pragma once
 
 #include <functional>
 #include <map>
+#include <mutex>
+#include <shared_mutex>
 
 #include "kernels/cuda/device_rows.hpp"
 
 namespace halcone::kernels {
+
+/// No queue captures a graph while the result is held. Destroying a library's handle needs this, since it
+/// waits for the whole device, which CUDA forbids during a capture.
+std::unique_lock<std::shared_mutex> exclude_captures();
 
 class Queue {
  public:
@@ -15,7 +21,6 @@ class Queue {
   explicit Queue(cudaStream_t borrowed = nullptr);
 
   cudaStream_t stream() const { return stream_; }
-  cublasHandle_t cublas() const { return cublas_.get(); }
   cusparseHandle_t cusparse() const { return cusparse_.get(); }
 
   void wait() const { check(cudaStreamSynchronize(stream()), "running its kernels"); }
@@ -41,7 +46,6 @@ class Queue {
  private:
   struct Destroy {
     void operator()(cudaStream_t stream) const { cudaStreamDestroy(stream); }
-    void operator()(cublasHandle_t handle) const;
     void operator()(cudaGraph_t graph) const { cudaGraphDestroy(graph); }
     void operator()(cudaGraphExec_t graph) const { cudaGraphExecDestroy(graph); }
   };
@@ -53,7 +57,7 @@ class Queue {
   Owner<cudaStream_t> own_stream_;
   cudaStream_t stream_ = nullptr;
   CusparseOwner<cusparseHandle_t> cusparse_;
-  Owner<cublasHandle_t> cublas_;
+  DeviceArray<double> dot_room_;
   std::map<std::int64_t, Owner<cudaGraphExec_t>> graphs_;
   bool capturing_ = true;
 };

@@ -66,11 +66,12 @@ class DenseAlgebra {
   std::size_t packed_size_ = 0;
 };
 
-// Smaller operations do not repay their copies, or the seconds that cuSOLVER takes to load.
+// Smaller operations do not repay their copies.
 inline constexpr int least_gpu_product_order = 480;
 inline constexpr int least_gpu_factor_order = 4096;
 
-/// Sends large operations to cuBLAS and cuSOLVER, on the calling thread's current GPU.
+/// Sends large operations to the calling thread's current GPU. Factorizations go to cuSOLVER only once they
+/// have added up to enough to repay loading it.
 std::unique_ptr<DenseAlgebra> make_cuda_algebra(int threads, const Poll& poll, Stream stream);
 
 }  // namespace halcone::kernels

@@ -2,13 +2,14 @@
 // since its arithmetic grows faster than its copies do.
 #include "kernels/dense/algebra.hpp"
 
-#include <cusolverDn.h>
-
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include <halcone/error.hpp>
 
+#include "kernels/cuda/dense_product.hpp"
+#include "kernels/cuda/dense_solver.hpp"
 #include "kernels/cuda/queue.hpp"
 
 namespace halcone::kernels {
@@ -16,7 +17,8 @@ namespace {
 
 class CudaAlgebra final : public DenseAlgebra {
  public:
-  CudaAlgebra(int threads, const Poll& poll, Stream stream) : DenseAlgebra(threads, poll), queue_(stream) {}
+  CudaAlgebra(int threads, const Poll& poll, Stream stream)
+      : DenseAlgebra(threads, poll), while_loading_(poll), queue_(stream) {}
 
   void add_product(double factor, MatrixView a, MatrixView b, MatrixView c, Part part,
                    const double* weights) override {
@@ -30,23 +32,17 @@ class CudaAlgebra final : public DenseAlgebra {
     double* const left = memory_.data();
     double* const right = left + size_of(a);
     double* const result = right + size_of(b);
-    const Stored first = upload(a, left);
-    const Stored second = upload(b, right);
-    upload(c, result);
+    const MatrixView first = upload(a, left);
+    const MatrixView second = upload(b, right);
+    const MatrixView sum = upload(c, result);
     if (weights) {
       double* const diagonal = result + size_of(c);
       check(cudaMemcpyAsync(diagonal, weights, a.columns * sizeof(double), cudaMemcpyHostToDevice,
                             queue_.stream()),
             "copying to the device");
-      const cublasSideMode_t side = first.operation == CUBLAS_OP_N ? CUBLAS_SIDE_RIGHT : CUBLAS_SIDE_LEFT;
-      check(CUBLAS(cublasDdgmm)(queue_.cublas(), side, first.rows, first.columns, left, first.rows, diagonal,
-                                1, left, first.rows),
-            "scaling a matrix");
+      scale_columns(first, diagonal, queue_.stream());
     }
-    const double one = 1;
-    check(CUBLAS(cublasDgemm)(queue_.cublas(), first.operation, second.operation, c.rows, c.columns,
-                              a.columns, &factor, left, first.rows, right, second.rows, &one, result, c.rows),
-          "multiplying matrices");
+    products_.multiply(factor, first, second, sum, true, queue_.stream(), part);
     download(result, c);
     count(operations);
   }
@@ -54,20 +50,19 @@ class CudaAlgebra final : public DenseAlgebra {
   void factor(MatrixView panel, Pivots pivots) override {
     const bool is_definite = std::all_of(pivots.signs, pivots.signs + panel.columns,
                                          [&](double sign) { return sign == pivots.signs[0]; });
-    if (panel.columns < least_gpu_factor_order || !is_definite || !factor_by_cholesky(panel, pivots))
+    if (panel.columns < least_gpu_factor_order || !is_definite || !repays_loading(panel) ||
+        !factor_by_cholesky(panel, pivots))
       DenseAlgebra::factor(panel, pivots);
   }
 
  private:
-  /// How a matrix lies on the device, where its columns or its rows are contiguous.
-  struct Stored {
-    int rows, columns;
-    cublasOperation_t operation;
-  };
-
-  struct DestroySolver {
-    void operator()(cusolverDnContext* handle) const { CUSOLVER(cusolverDnDestroy)(handle); }
-  };
+  /// Counts a factorization, and says whether those so far would take a CPU as long as cuSOLVER takes to
+  /// load.
+  bool repays_loading(MatrixView panel) {
+    constexpr double operations_while_loading = 3e11;
+    factor_operations_ += (panel.rows - 2.0 / 3 * panel.columns) * panel.columns * panel.columns;
+    return factor_operations_ >= operations_while_loading;
+  }
 
   static std::size_t size_of(MatrixView matrix) {
     return static_cast<std::size_t>(matrix.rows) * matrix.columns;
@@ -85,14 +80,15 @@ class CudaAlgebra final : public DenseAlgebra {
     return true;
   }
 
-  Stored upload(MatrixView matrix, double* to) {
+  MatrixView upload(MatrixView matrix, double* to) {
     const bool by_columns = matrix.row_stride == 1;
     if (!by_columns) matrix = matrix.transposed();
     const std::size_t bytes = matrix.rows * sizeof(double);
     check(cudaMemcpy2DAsync(to, bytes, matrix.data, matrix.column_stride * sizeof(double), bytes,
                             matrix.columns, cudaMemcpyHostToDevice, queue_.stream()),
           "copying to the device");
-    return {matrix.rows, matrix.columns, by_columns ? CUBLAS_OP_N : CUBLAS_OP_T};
+    const MatrixView copy{to, matrix.rows, matrix.columns, matrix.rows};
+    return by_columns ? copy : copy.transposed();
   }
 
   void download(const double* from, MatrixView matrix) {
@@ -108,16 +104,8 @@ class CudaAlgebra final : public DenseAlgebra {
     if (!make_room(size_of(panel))) return false;
     double* const matrix = memory_.data();
     const double sign = pivots.signs[0];
-    upload(panel, matrix);
-    check(CUBLAS(cublasDscal_64)(queue_.cublas(), size_of(panel), &sign, matrix, 1), "scaling a matrix");
-    if (!decompose(matrix, panel.columns, panel.rows)) return false;
-    const double one = 1;
-    if (panel.rows > panel.columns) {
-      check(CUBLAS(cublasDtrsm)(queue_.cublas(), CUBLAS_SIDE_RIGHT, CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_T,
-                                CUBLAS_DIAG_NON_UNIT, panel.rows - panel.columns, panel.columns, &one, matrix,
-                                panel.rows, matrix + panel.columns, panel.rows),
-            "solving with a triangular matrix");
-    }
+    if (!solver_) solver_.emplace(while_loading_);
+    if (!solver_->factor_by_cholesky(upload(panel, matrix), sign, queue_.stream())) return false;
     download(matrix, panel);
     for (int j = 0; j < panel.columns; ++j) {
       double* const column = &panel(0, j);
@@ -132,28 +120,12 @@ class CudaAlgebra final : public DenseAlgebra {
     return true;
   }
 
-  bool decompose(double* matrix, int order, int stride) {
-    if (!solver_) {
-      cusolverDnHandle_t handle = nullptr;
-      check(CUSOLVER(cusolverDnCreate)(&handle), "starting");
-      solver_.reset(handle);
-      check(CUSOLVER(cusolverDnSetStream)(handle, queue_.stream()), "choosing a stream");
-    }
-    int size = 0;
-    check(CUSOLVER(cusolverDnDpotrf_bufferSize)(solver_.get(), CUBLAS_FILL_MODE_LOWER, order, matrix, stride,
-                                                &size),
-          "sizing its workspace");
-    const DeviceArray<double> workspace(size);
-    const DeviceArray<int> failure(1);
-    check(CUSOLVER(cusolverDnDpotrf)(solver_.get(), CUBLAS_FILL_MODE_LOWER, order, matrix, stride,
-                                     workspace.data(), size, failure.data()),
-          "factoring a matrix");
-    return failure.to_host(queue_.stream())[0] == 0;
-  }
-
+  Poll while_loading_;
   Queue queue_;
+  DeviceProducts products_;
   DeviceArray<double> memory_;
-  std::unique_ptr<cusolverDnContext, DestroySolver> solver_;
+  double factor_operations_ = 0;
+  std::optional<DenseSolver> solver_;
 };
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "kernels/cuda/runtime.hpp"
 #include "kernels/routes.hpp"
 #include "tests/kernels/cone_properties.hpp"
+#include "tests/kernels/drifting_block.hpp"
 #include "tests/support/test.hpp"
 
 namespace halcone::test {
@@ -36,7 +37,7 @@ AnyProjector on_gpu(const ConeLayout& layout) {
 /// Sends every block to cuSOLVER, which a projector does only at orders too large for a test.
 AnyProjector by_cusolver(const ConeLayout& layout) {
   const auto plan = std::make_shared<kernels::DenseSemidefinitePlan>(
-      kernels::route_cones(layout.cones, {}).semidefinite, 0);
+      kernels::route_cones(layout.cones, {}).semidefinite, kernels::DenseSemidefiniteLimits{0, 1000, 10});
   REQUIRE_FALSE(plan->capturable());
   return {through_device([plan](double* values, cudaStream_t stream) { plan->project(values, stream); }),
           [] {}};
@@ -102,6 +103,29 @@ TEST_CASE("the largest semidefinite blocks are projected by cuSOLVER", "[gpu][th
   ConeLayout layout;
   for (const int order : {9, 40}) layout.add_semidefinite(order, 1);
   check_every_property(by_cusolver, layout, 2);
+}
+
+TEST_CASE("iterates are projected on the GPU as accurately as their changes ask", "[gpu]") {
+  SKIP_WITHOUT_GPU();
+  constexpr int order = 203;
+  const std::vector<kernels::SemidefiniteBlock> blocks{{0, order}};
+  const kernels::DenseSemidefiniteLimits by_signs{order, order + 1, 10}, tracked{order, order, 10},
+      tracked_from_cusolver{0, order, 10};
+  for (const auto& limits : {by_signs, tracked, tracked_from_cusolver}) {
+    kernels::DenseSemidefinitePlan plan(blocks, limits);
+    const auto project = [&](const std::vector<double>& point, bool inside) {
+      return through_device(
+          [&](double* values, cudaStream_t stream) { plan.project_iterate(values, inside, stream); })(point);
+    };
+    for (const int few : {5, order / 2}) {
+      for (const double scale : {1.0, 1e-180, -1e180}) {
+        plan.forget(cudaStreamPerThread);
+        const std::vector<double> last = check_iterates(project, order, few, scale);
+        plan.forget(cudaStreamPerThread);
+        CHECK((check_iterates(project, order, few, scale) == last));
+      }
+    }
+  }
 }
 
 TEST_CASE("a captured projection repeats a direct one", "[gpu]") {

@@ -51,11 +51,17 @@ class CudaProjector {
   /// Queues the projection of `values`, a device pointer, on `stream`.
   void project(double* values, Stream stream = nullptr);
 
+  /// As CpuProjector::project_iterate.
+  void project_iterate(double* values, bool inside, Stream stream = nullptr);
+
   /// Queues the same reset as CpuProjector::forget. It also holds for graphs captured earlier.
   void forget(Stream stream = nullptr);
 
   /// Whether `project` only queues work, and so may be captured in a CUDA graph.
   bool capturable() const;
+
+  /// The same for `project_iterate`.
+  bool iterates_capturable() const;
 
  private:
   struct Plan;

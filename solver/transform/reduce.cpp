@@ -54,9 +54,9 @@ std::unique_ptr<Presolved> reduce_problem(const Problem& problem, const Options&
   if (!options.presolve) return first;
   std::unique_ptr<Presolved> second;
   if (first) {
-    second = presolve(first->problem(), deadline, poll);
+    second = presolve(first->problem(), deadline, poll, options.threads);
   } else {
-    first = presolve(problem, deadline, poll);
+    first = presolve(problem, deadline, poll, options.threads);
     if (first) second = split_matrices(first->problem(), options);
   }
   return chain(std::move(first), std::move(second));

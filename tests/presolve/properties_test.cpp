@@ -204,6 +204,34 @@ TEST_CASE("long chains, stars and dense rows are reduced in full") {
   CHECK(verdict.primal_objective == Approx(2.0 * large));
 }
 
+TEST_CASE("the reduced problem does not depend on the number of threads") {
+  // Each stage has a copy of its variable, a slack, a bound that is written as a row, and a repeated row.
+  Builder lp;
+  constexpr std::int32_t stages = 60'000;
+  for (std::int32_t j = 0; j < stages; ++j) lp.column(1 + j % 7, 0, j % 50 == 0 ? 0 : 9);
+  for (std::int32_t j = 0; j < stages; ++j) {
+    const std::int32_t next = (j + 1) % stages, far = (j + stages / 3) % stages;
+    const std::int32_t copy = lp.free_column(1), slack = lp.column(0);
+    lp.equation({{copy, 1}, {j, -3}}, 0);
+    lp.equation({{copy, 1}, {j, 1}, {next, 2}, {far, 1}, {slack, -1}}, 1);
+    lp.row(-infinity, {{j, 2}}, 10);
+    for (const double factor : {1.0, 4.0}) lp.row(factor, {{j, factor}, {next, factor}, {far, 5 * factor}});
+  }
+  const Problem problem = lp.build();
+  const auto serial = presolve(problem, never);
+  const auto parallel = presolve(problem, never, kernels::never_stop, GENERATE(2, 5));
+  REQUIRE((serial && parallel));
+  const Problem &expected = serial->problem(), &found = parallel->problem();
+  CHECK(expected.rows.size() <= 2 * stages);
+  CHECK((found.constraints.column_starts == expected.constraints.column_starts));
+  CHECK((found.constraints.row_indices == expected.constraints.row_indices));
+  CHECK((found.constraints.values == expected.constraints.values));
+  CHECK((found.objective == expected.objective));
+  CHECK((found.rows.lower == expected.rows.lower && found.rows.upper == expected.rows.upper));
+  CHECK((found.variables.lower == expected.variables.lower));
+  CHECK((found.variables.upper == expected.variables.upper));
+}
+
 TEST_CASE("the survey tells whether a large problem is worth a copy") {
   Builder lp;
   for (std::int32_t j = 0; j < large; ++j) lp.column(1);

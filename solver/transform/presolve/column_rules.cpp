@@ -51,6 +51,15 @@ void minimise_alone(Workspace& work, std::int32_t column) {
   if (std::isfinite(best)) work.fix_column(column, best);
 }
 
+/// Whether rows keep the column from every move that its cost favours, so that `reduce_column` would leave
+/// it.
+bool is_held(const Workspace& work, std::int32_t column) {
+  if (work.columns.bounds[column].is_point() || work.columns.count[column] == 0) return false;
+  if (work.in_quadratic(column)) return true;
+  const Range moves = unblocked_moves(work, column);
+  return (moves.lower == 0 || work.cost[column] < 0) && (moves.upper == 0 || work.cost[column] > 0);
+}
+
 void reduce_column(Workspace& work, std::int32_t column) {
   const Range bounds = work.columns.bounds[column];
   const double cost = work.cost[column];
@@ -130,15 +139,24 @@ void absorb_slacks_of(Workspace& work, std::int32_t row, std::vector<Entry>& sla
 }  // namespace
 
 void reduce_columns(Workspace& work) {
+  std::vector<std::uint8_t> settled(work.columns.size());
+  work.for_each_line(work.columns,
+                     [&](std::int32_t j) { settled[j] = !work.columns.linear(j) || is_held(work, j); });
+  // A held column is only released by losing a row.
+  const std::vector<std::int32_t> counts = work.columns.count;
   for (std::int32_t j = 0; j < work.columns.size(); ++j) {
-    if (work.columns.linear(j)) reduce_column(work, j);
+    if ((!settled[j] || work.columns.count[j] != counts[j]) && work.columns.linear(j)) reduce_column(work, j);
   }
 }
 
 void absorb_slacks(Workspace& work) {
+  std::vector<bool> has_singleton(work.rows.size());
+  for (std::int32_t j = 0; j < work.columns.size(); ++j) {
+    if (work.columns.count[j] == 1 && work.plain(j)) has_singleton[work.only_in_column(j).index] = true;
+  }
   std::vector<Entry> slacks;
   for (std::int32_t i = 0; i < work.rows.size(); ++i) {
-    if (work.rows.linear(i) && work.rows.count[i] > 1) absorb_slacks_of(work, i, slacks);
+    if (has_singleton[i] && work.rows.linear(i) && work.rows.count[i] > 1) absorb_slacks_of(work, i, slacks);
   }
 }
 

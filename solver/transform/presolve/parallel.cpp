@@ -1,4 +1,5 @@
 // Rows, or columns, that are multiples of each other.
+#include <bit>
 #include <tuple>
 
 #include "solver/transform/presolve/fingerprint.hpp"
@@ -11,17 +12,38 @@ struct Candidate : Fingerprint {
   std::int32_t line = 0;
 };
 
+/// The lines whose hash is not 0 and is also another's, and a few more. Sorting only these saves most of the
+/// time.
+std::vector<std::int32_t> repeated_hashes(const std::vector<std::uint32_t>& hashes) {
+  const int shift = std::max(1, 28 - static_cast<int>(std::bit_width(hashes.size())));
+  std::vector<bool> seen(std::size_t{1} << (32 - shift)), repeated(seen.size());
+  for (const std::uint32_t hash : hashes) {
+    if (hash != 0) (seen[hash >> shift] ? repeated : seen)[hash >> shift] = true;
+  }
+  std::vector<std::int32_t> lines;
+  for (std::int32_t i = 0; i < std::ssize(hashes); ++i) {
+    if (hashes[i] != 0 && repeated[hashes[i] >> shift]) lines.push_back(i);
+  }
+  return lines;
+}
+
 /// Calls merge(lines) for each class of parallel lines, given as (line, ratio to the first). The first has
 /// the largest entries: folding the others into it cannot magnify a residual. `for_line` visits a line.
 void for_parallel_lines(const Workspace& work, const Lines& lines, std::int32_t length, auto eligible,
                         auto for_line, auto merge) {
-  std::vector<Candidate> candidates;
-  for (std::int32_t i = 0; i < lines.size(); ++i) {
-    if (lines.count[i] == 0 || !eligible(i)) continue;
-    Candidate& candidate = candidates.emplace_back();
-    candidate.line = i;
+  const auto candidate_of = [&](std::int32_t i) {
+    Candidate candidate{{}, i};
     for_line(i, [&](std::int32_t k, double value) { candidate.add(k, value); });
-  }
+    return candidate;
+  };
+  std::vector<std::uint32_t> hashes(lines.size());
+  work.for_each_line(lines, [&](std::int32_t i) {
+    if (lines.count[i] > 0 && eligible(i)) hashes[i] = candidate_of(i).hash | 1;
+  });
+  const std::vector<std::int32_t> alike = repeated_hashes(hashes);
+  std::vector<Candidate> candidates(alike.size());
+  work.watch.for_each(std::ssize(alike), 8 * std::ssize(alike),
+                      [&](std::int64_t k) { candidates[k] = candidate_of(alike[k]); });
   std::ranges::sort(candidates, {}, [&](const Candidate& c) {
     work.watch.spend(0);
     return std::tuple(c.hash, c.count, -std::abs(c.first), c.line);

@@ -48,9 +48,9 @@ void apply_rules(Workspace& work) {
 }  // namespace
 
 std::unique_ptr<Presolved> presolve(const Problem& problem, std::chrono::steady_clock::time_point deadline,
-                                    const kernels::Poll& poll) {
+                                    const kernels::Poll& poll, int threads) {
   try {
-    Watch watch(deadline, poll);
+    Watch watch(deadline, poll, threads);
     watch.spend(0);
     if (!looks_worthwhile(problem, watch)) return nullptr;
 

@@ -30,8 +30,9 @@ class Presolved : public Transform {
 
 /// Returns null if too little can be removed to repay a copy, or if `deadline` passes. The problem is valid
 /// and has no crossed bounds. Infeasibility is never claimed here: the contradiction stays in the reduced
-/// problem, where the iteration finds its ray. The result does not depend on timing, unless it is null.
+/// problem, where the iteration finds its ray. The result does not depend on `threads`, nor on timing unless
+/// it is null.
 std::unique_ptr<Presolved> presolve(const Problem& problem, std::chrono::steady_clock::time_point deadline,
-                                    const kernels::Poll& poll = kernels::never_stop);
+                                    const kernels::Poll& poll = kernels::never_stop, int threads = 1);
 
 }  // namespace halcone

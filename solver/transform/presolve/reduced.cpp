@@ -6,6 +6,7 @@
 #include <halcone/verify.hpp>
 
 #include "solver/core/host_algebra.hpp"
+#include "solver/transform/presolve/transpose.hpp"
 
 namespace halcone::presolving {
 namespace {
@@ -13,8 +14,11 @@ namespace {
 /// Fills `domain` with the lines that remain, and returns their original numbers. The members of a cone come
 /// together, where its first one stood.
 std::vector<std::int32_t> gather(Lines& lines, const PowerWeights& weights, Domain& domain) {
-  std::ranges::sort(lines.cones, {}, [&](const Cone& cone) { return lines.members[cone.start]; });
+  const auto first_member = [&](const Cone& cone) { return lines.members[cone.start]; };
+  if (!std::ranges::is_sorted(lines.cones, {}, first_member))
+    std::ranges::sort(lines.cones, {}, first_member);
   std::vector<std::int32_t> order;
+  order.reserve(lines.size());
   auto cone = lines.cones.begin();
   for (std::int32_t i = 0; i < lines.size(); ++i) {
     if (lines.linear(i)) {
@@ -37,22 +41,16 @@ std::vector<std::int32_t> gather(Lines& lines, const PowerWeights& weights, Doma
 
 /// The matrix with these rows and columns, from for_row(row, visit). Going by rows sorts every column.
 SparseMatrix gather(const std::vector<std::int32_t>& rows, const std::vector<std::int32_t>& columns,
-                    std::int32_t original_columns, auto for_row) {
-  std::vector<std::int64_t> next(original_columns);
-  for (const std::int32_t i : rows) for_row(i, [&](std::int32_t j, double) { ++next[j]; });
-  SparseMatrix matrix{static_cast<std::int32_t>(rows.size()), static_cast<std::int32_t>(columns.size())};
-  for (const std::int32_t j : columns) {
-    const std::int64_t start = matrix.column_starts.back();
-    matrix.column_starts.push_back(start + std::exchange(next[j], start));
-  }
-  matrix.row_indices.resize(matrix.column_starts.back());
-  matrix.values.resize(matrix.column_starts.back());
-  for (std::int32_t i = 0; i < matrix.rows; ++i) {
-    for_row(rows[i], [&](std::int32_t j, double value) {
-      matrix.row_indices[next[j]] = i;
-      matrix.values[next[j]++] = value;
-    });
-  }
+                    const Workspace& work, auto for_row) {
+  std::vector<std::int32_t> renumbered(work.columns.size());
+  for (std::int32_t j = 0; j < std::ssize(columns); ++j) renumbered[columns[j]] = j;
+  const auto row_entries = [&](std::int32_t i, auto visit) {
+    for_row(rows[i], [&](std::int32_t j, double value) { visit(renumbered[j], value); });
+  };
+  SparseMatrix matrix;
+  Transposition(static_cast<std::int32_t>(rows.size()), static_cast<std::int32_t>(columns.size()),
+                work.cost_of_iteration(), work.watch, row_entries)
+      .write(matrix);
   return matrix;
 }
 
@@ -83,15 +81,17 @@ class RemainingProblem final : public Presolved {
         sign_(minimising_sign(original)),
         history_(std::move(work.history)),
         weights_(work.power_weights),
+        threads_(work.watch.threads_for(work.cost_of_iteration())),
         rows_(gather(work.rows, weights_, reduced_.rows)),
         columns_(gather(work.columns, weights_, reduced_.variables)) {
     reduced_.sense = original.sense;
     reduced_.objective_constant = sign_ * work.constant;
+    reduced_.objective.reserve(columns_.size());
     for (const std::int32_t j : columns_) reduced_.objective.push_back(sign_ * work.cost[j]);
-    reduced_.constraints = gather(rows_, columns_, work.columns.size(),
-                                  [&](std::int32_t i, auto visit) { work.for_row(i, visit); });
+    reduced_.constraints =
+        gather(rows_, columns_, work, [&](std::int32_t i, auto visit) { work.for_row(i, visit); });
     if (original.quadratic.nonzeros() == 0) return;
-    SparseMatrix quadratic = gather(columns_, columns_, work.columns.size(), [&](std::int32_t j, auto visit) {
+    SparseMatrix quadratic = gather(columns_, columns_, work, [&](std::int32_t j, auto visit) {
       work.for_quadratic(j, [&](std::int32_t k, double value) { visit(k, sign_ * value); });
     });
     if (quadratic.nonzeros() > 0) reduced_.quadratic = std::move(quadratic);
@@ -151,12 +151,14 @@ class RemainingProblem final : public Presolved {
   /// The multipliers are those of a minimisation.
   Point postsolve(const Point& point, bool is_ray) const {
     State state(original_.rows.size(), original_.variables.size(), is_ray);
-    const std::vector<double> activity = multiply(reduced_.constraints, point.primal, rows_.size());
+    const std::vector<double> activity =
+        multiply(reduced_.constraints, point.primal, rows_.size(), Terms::signed_values, threads_);
     for (std::size_t i = 0; i < rows_.size(); ++i) {
       state.dual[rows_[i]] = point.dual[i];
       state.activity[rows_[i]] = activity[i];
     }
-    const std::vector<double> prices = multiply_transposed(reduced_.constraints, point.dual);
+    const std::vector<double> prices =
+        multiply_transposed(reduced_.constraints, point.dual, Terms::signed_values, threads_);
     const std::vector<double> curvature = multiply(reduced_.quadratic, point.primal, columns_.size());
     for (std::size_t j = 0; j < columns_.size(); ++j) {
       state.primal[columns_[j]] = point.primal[j];
@@ -172,6 +174,7 @@ class RemainingProblem final : public Presolved {
   Problem reduced_;
   History history_;
   PowerWeights weights_;
+  int threads_;
   std::vector<std::int32_t> rows_, columns_;  ///< the original's number for each of the reduced problem's
 };
 

@@ -1,4 +1,6 @@
 // Reductions that compare a row's bounds with its activity.
+#include <array>
+
 #include "solver/transform/presolve/rules.hpp"
 
 namespace halcone::presolving {
@@ -11,6 +13,18 @@ double excess(const Workspace& work, std::int32_t row, const Activity& activity,
   if (end == bound) return 0;
   const double distance = direction * (end - bound);
   return std::abs(distance) < rounding * (activity.magnitude.end(direction) + work.taken[row]) ? 0 : distance;
+}
+
+/// Whether the activity can lie on both sides of each finite bound, so that `reduce_row` would leave the row.
+bool is_binding(const Workspace& work, std::int32_t row) {
+  const Range bounds = work.rows.bounds[row];
+  if (work.rows.count[row] <= 1 || bounds.is_free()) return false;
+  const Activity activity = activity_of(work, row);
+  return std::ranges::all_of(std::array{-1.0, 1.0}, [&](double direction) {
+    return excess(work, row, activity, direction, bounds.end(-direction)) > 0 &&
+           (std::isinf(bounds.end(direction)) ||
+            excess(work, row, activity, direction, bounds.end(direction)) > 0);
+  });
 }
 
 void turn_into_bounds(Workspace& work, std::int32_t row) {
@@ -84,7 +98,25 @@ void require_satisfiable(const Workspace& work, std::int32_t row, const Activity
 
 void reduce_rows(Workspace& work) {
   work.short_rows.clear();
-  for (std::int32_t i = 0; i < work.rows.size(); ++i) reduce_row(work, i);
+  std::vector<std::uint8_t> settled(work.rows.size());
+  work.for_each_line(work.rows,
+                     [&](std::int32_t i) { settled[i] = !work.rows.linear(i) || is_binding(work, i); });
+  std::vector<bool> changed(work.columns.size());
+  for (std::int32_t i = 0; i < work.rows.size(); ++i) {
+    if (settled[i]) continue;
+    const std::size_t steps = work.history.steps.size();
+    reduce_row(work, i);
+    // The row may have narrowed or fixed its columns, which unsettles their other rows.
+    const auto unsettle = [&](std::int32_t j) {
+      if (!changed[j]) work.for_column(j, [&](std::int32_t other, double) { settled[other] = 0; });
+      changed[j] = true;
+    };
+    for (std::size_t k = steps; k < work.history.steps.size(); ++k) {
+      const Step& step = work.history.steps[k];
+      if (const auto* narrowed = std::get_if<RowAsBounds>(&step)) unsettle(narrowed->column);
+      if (const auto* fixed = std::get_if<FixedColumn>(&step)) unsettle(fixed->column);
+    }
+  }
   // One fixed column can make the next row a singleton, along a chain of any length.
   while (!work.short_rows.empty()) {
     const std::int32_t row = work.short_rows.back();

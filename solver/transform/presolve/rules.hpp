@@ -1,4 +1,6 @@
 // The reductions. Each is one sweep whose time is near linear in the nonzeros, and may throw Contradiction.
+// A sweep first finds, on all threads, the lines that it would leave as they are. It then takes the others in
+// order, so its result is that of one thread.
 #pragma once
 
 #include "solver/transform/presolve/workspace.hpp"

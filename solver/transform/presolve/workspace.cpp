@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "solver/core/noise.hpp"
+#include "solver/transform/presolve/transpose.hpp"
 
 namespace halcone::presolving {
 namespace {
@@ -30,10 +31,29 @@ PowerWeights all_weights(const Problem& problem) {
   return weights;
 }
 
+/// Empty if there are no factors.
 std::vector<double> spread(const std::vector<Entry>& factors, std::int32_t size) {
-  std::vector<double> dense(size, 1);
+  std::vector<double> dense(factors.empty() ? 0 : size, 1);
   for (const auto [index, value] : factors) dense[index] = value;
   return dense;
+}
+
+double factor_of(const std::vector<double>& factors, std::int32_t line) {
+  return factors.empty() ? 1 : factors[line];
+}
+
+/// Adds each of these entries to the first one in its row, and leaves zero in its place.
+void add_up_repeats(SparseMatrix& matrix, std::int64_t begin, std::int64_t end) {
+  std::vector<std::int64_t> order(end - begin);
+  std::iota(order.begin(), order.end(), begin);
+  std::ranges::sort(order, {}, [&](std::int64_t k) { return std::pair(matrix.row_indices[k], k); });
+  for (std::int64_t first = -1; const std::int64_t k : order) {
+    if (first < 0 || matrix.row_indices[k] != matrix.row_indices[first]) {
+      first = k;
+    } else {
+      matrix.values[first] = cancelling_sum(matrix.values[first], std::exchange(matrix.values[k], 0));
+    }
+  }
 }
 
 }  // namespace
@@ -79,28 +99,16 @@ Workspace::Workspace(const Problem& problem, Watch& time_limit)
 
 /// Counts the entries, and stores them by row as well.
 void Workspace::index_rows() {
-  by_row_ = {columns.size(), rows.size(), std::vector<std::int64_t>(std::size_t(rows.size()) + 1), {}, {}};
-  std::ranges::fill(rows.count, 0);
-  for (std::int32_t j = 0; j < columns.size(); ++j) {
-    columns.count[j] = 0;
-    for_column(j, [&](std::int32_t i, double) { ++rows.count[i], ++columns.count[j]; });
-  }
-  // Row i's start is stored at i + 1, where it serves as the row's cursor; filling the row advances it to the
-  // next row's start.
-  nonzeros_ = 0;
-  for (std::int32_t i = 0; i < rows.size(); ++i) {
-    by_row_.column_starts[i + 1] = nonzeros_;
-    nonzeros_ += rows.count[i];
-  }
-  by_row_.row_indices.resize(nonzeros_);
-  by_row_.values.resize(nonzeros_);
-  for (std::int32_t j = 0; j < columns.size(); ++j) {
-    for_column(j, [&](std::int32_t i, double value) {
-      const std::int64_t k = by_row_.column_starts[i + 1]++;
-      by_row_.row_indices[k] = j;
-      by_row_.values[k] = value;
-    });
-  }
+  const auto column_entries = [&](std::int32_t j, auto visit) { for_column(j, visit); };
+  Transposition(columns.size(), rows.size(), by_column_->nonzeros(), watch, column_entries).write(by_row_);
+  nonzeros_ = by_row_.nonzeros();
+  for (std::int32_t i = 0; i < rows.size(); ++i)
+    rows.count[i] = static_cast<std::int32_t>(by_row_.column_starts[i + 1] - by_row_.column_starts[i]);
+  for_each_line(columns, [&](std::int32_t j) {
+    std::int32_t count = 0;
+    for_column(j, [&](std::int32_t, double) { ++count; });
+    columns.count[j] = count;
+  });
 }
 
 Entry Workspace::only_in_row(std::int32_t i) const {
@@ -183,36 +191,47 @@ void Workspace::price_row(std::int32_t i, double multiple, double right_side) {
 }
 
 void Workspace::transform(Transformation change) {
-  by_row_ = {};
   const std::vector<double> row_factor = spread(change.row_factors, rows.size());
   const std::vector<double> column_factor = spread(change.column_factors, columns.size());
   std::ranges::stable_sort(change.additions, {}, &Transformation::Addition::target);
 
-  SparseMatrix matrix{rows.size(), columns.size()};
-  matrix.row_indices.reserve(by_column_->nonzeros());
-  matrix.values.reserve(by_column_->nonzeros());
-  std::vector<std::int64_t> place(rows.size(), -1);
-  const auto add_column = [&](std::int32_t source, double factor) {
-    for_column(source, [&](std::int32_t i, double value) {
-      value *= factor * row_factor[i];
-      if (place[i] >= matrix.column_starts.back()) {
-        matrix.values[place[i]] = cancelling_sum(matrix.values[place[i]], value);
-      } else {
-        place[i] = matrix.nonzeros();
-        matrix.row_indices.push_back(i);
-        matrix.values.push_back(value);
-      }
-    });
-  };
-  auto addition = change.additions.begin();
-  for (std::int32_t j = 0; j < columns.size(); ++j) {
-    if (columns.alive(j)) add_column(j, column_factor[j]);
-    for (; addition != change.additions.end() && addition->target == j; ++addition) {
-      add_column(addition->source, addition->factor);
-    }
-    matrix.column_starts.push_back(matrix.nonzeros());
+  // The new columns take the rows' storage. Each has room for all that it receives, and the rest stays zero.
+  SparseMatrix matrix = std::move(by_row_);
+  matrix.rows = rows.size();
+  matrix.columns = columns.size();
+  std::vector<std::int64_t>& starts = matrix.column_starts;
+  starts.assign(std::size_t(columns.size()) + 1, 0);
+  std::vector<bool> receives(columns.size());
+  for (const Transformation::Addition& addition : change.additions) {
+    starts[addition.target + 1] += columns.count[addition.source];
+    receives[addition.target] = true;
   }
-  transformed_ = std::move(matrix);
+  for (std::int32_t j = 0; j < columns.size(); ++j)
+    starts[j + 1] += starts[j] + (columns.alive(j) ? columns.count[j] : 0);
+  matrix.row_indices.resize(starts.back());
+  matrix.values.resize(starts.back());
+
+  for_each_line(columns, [&](std::int32_t j) {
+    std::int64_t next = starts[j];
+    const auto add_column = [&](std::int32_t source, double factor) {
+      for_column(source, [&](std::int32_t i, double value) {
+        matrix.row_indices[next] = i;
+        matrix.values[next++] = value * (factor * factor_of(row_factor, i));
+      });
+    };
+    if (columns.alive(j)) add_column(j, factor_of(column_factor, j));
+    if (receives[j]) {
+      for (const Transformation::Addition& addition :
+           std::ranges::equal_range(change.additions, j, {}, &Transformation::Addition::target))
+        add_column(addition.source, addition.factor);
+      add_up_repeats(matrix, starts[j], next);
+    }
+    for (; next < starts[j + 1]; ++next) {
+      matrix.row_indices[next] = 0;
+      matrix.values[next] = 0;
+    }
+  });
+  by_row_ = std::exchange(transformed_, std::move(matrix));
   by_column_ = &transformed_;
   index_rows();
 }

@@ -89,6 +89,12 @@ class Workspace {
 
   std::int64_t cost_of_iteration() const { return iteration_work(nonzeros_, lines_); }
 
+  /// Calls body(line) for all of the rows or columns, on several threads. It may only read the workspace.
+  void for_each_line(const Lines& lines, const auto& body) const {
+    watch.for_each(lines.size(), nonzeros_ + lines.size(),
+                   [&](std::int64_t line) { body(static_cast<std::int32_t>(line)); });
+  }
+
   /// Copy a line's entries into the history.
   Slice save_row(std::int32_t i);
   Slice save_column(std::int32_t j);

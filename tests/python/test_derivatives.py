@@ -19,9 +19,8 @@ def test_both_modes_agree_with_central_differences(device):
     assert np.linalg.norm(np.r_[forward.primal, forward.dual] - expected) < 1e-4 * np.linalg.norm(expected)
 
     loss = np.cos(np.arange(expected.size))
-    reverse = halcone.gradient(
-        problem, solution, primal=loss[: solution.primal.size], dual=loss[solution.primal.size :]
-    )
+    columns = solution.primal.size
+    reverse = halcone.gradient(problem, solution, primal=loss[:columns], dual=loss[columns:], tolerance=1e-8)
     assert sum(values_of(reverse, name) @ change[name] for name in DATA) == pytest.approx(
         loss @ expected, rel=1e-4
     )

@@ -82,6 +82,11 @@ void set_option(Settings& settings, const std::string& option, const std::string
                                                {"interior-point", Method::interior_point},
                                                {"low-rank", Method::low_rank}});
        }},
+      {"products",
+       [&] {
+         options.products = given.among<Products>(
+             {{"auto", Products::automatic}, {"fused", Products::fused}, {"cusparse", Products::cusparse}});
+       }},
       {"conflict", [&] {
          settings.conflict =
              given.among<std::optional<ConflictSearch>>({{"none", std::nullopt},

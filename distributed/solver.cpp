@@ -32,12 +32,14 @@ class DistributedSolver::Impl {
     pipeline_.reserve_time(platform_.problem->validation_seconds);
     unreported_.presolve = platform_.problem->presolve_seconds;
     unreported_.total = seconds_since(start);
-    unreported_.setup = unreported_.total - unreported_.presolve;
+    unreported_.validate = platform_.problem->validation_seconds;
+    unreported_.setup = unreported_.total - unreported_.presolve - unreported_.validate;
   }
 
   Solution solve() {
     Solution solution = pipeline_.solve();
     const Seconds earlier = std::exchange(unreported_, {});
+    solution.seconds.validate += earlier.validate;
     solution.seconds.presolve += earlier.presolve;
     solution.seconds.setup += earlier.setup;
     solution.seconds.total += earlier.total;

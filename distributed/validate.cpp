@@ -6,6 +6,7 @@
 
 #include "solver/core/convexity.hpp"
 #include "solver/core/lanczos.hpp"
+#include "solver/core/refuse.hpp"
 #include "solver/verify/tolerances.hpp"
 
 namespace halcone::distributed {
@@ -67,6 +68,7 @@ Problem compressed_quadratic(std::vector<Triplet> entries, const Problem& first_
 
 void validate_options(const World& world, const Options& options) {
   validate(options);
+  if (options.products == Products::cusparse) refuse("ranks cannot take their products from cuSPARSE");
   const Tolerances tolerances = Tolerances::from(options);
   require_agreement(world, "the feasibility tolerance", tolerances.feasibility);
   require_agreement(world, "the gap tolerance", tolerances.gap);

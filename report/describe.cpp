@@ -89,6 +89,11 @@ std::string describe_figures(const ComponentwiseFigures& figures) {
          labelled("objective error", fmt::format("about {:.1e}", figures.objective_error));
 }
 
+std::string describe_phases(const Seconds& seconds) {
+  return fmt::format("validate {:.3f}, presolve {:.3f}, setup {:.3f}, iterate {:.3f}, verify {:.3f}",
+                     seconds.validate, seconds.presolve, seconds.setup, seconds.iterate, seconds.verify);
+}
+
 std::string describe_method(Method method) { return labelled("method", method_name(method)); }
 
 Verdict find_largest_violation(const Problem& problem, const Solution& solution, Options options) {

@@ -26,6 +26,9 @@ std::string describe_figures(const Figures& figures);
 std::string describe_figures(const ComponentwiseFigures& figures);
 std::string describe_method(Method method);
 
+/// A list of the phases and their times, for the middle of a line.
+std::string describe_phases(const Seconds& seconds);
+
 /// A verdict that is good only for its violation, and so costs less than a whole one on a large problem.
 Verdict find_largest_violation(const Problem& problem, const Solution& solution, Options options);
 

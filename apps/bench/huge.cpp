@@ -56,7 +56,7 @@ void print_result(const HugeResult& result) {
       fmt::format("seconds: generate {:.2f}, validate {:.2f}, presolve {:.2f}, setup {:.2f}, iterate {:.2f}, "
                   "verify {:.2f}\n",
                   result.generating, result.validating, seconds.presolve, seconds.setup, seconds.iterate,
-                  seconds.total - seconds.presolve - seconds.setup - seconds.iterate));
+                  seconds.verify));
   print(fmt::format("peak bytes on the host: {}\n", fmt::join(result.peak_bytes, " ")));
 }
 

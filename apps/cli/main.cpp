@@ -46,6 +46,9 @@ CLI::App* add_solve(CLI::App& app, SolveArguments& arguments) {
   add_choice(command, "--device", options.device,
              {{"auto", Device::automatic}, {"cpu", Device::cpu}, {"cuda", Device::cuda}},
              "Where to iterate (default auto: the GPU if the problem repays starting it)");
+  add_choice(command, "--products", options.products,
+             {{"auto", Products::automatic}, {"fused", Products::fused}, {"cusparse", Products::cusparse}},
+             "What multiplies by the matrix on a GPU (default auto: the fused kernels)");
   add_number(command, "--threads", options.threads, thread_counts, "CPU threads (default 0: every core)");
   command.add_flag_callback(
       "--no-presolve", [&options] { options.presolve = false; }, "Solve the problem as it is written");

@@ -63,9 +63,8 @@ std::string in_words(const Report& report) {
          report::labelled("iterations",
                           fmt::format("{} on {}", report::grouped(solution.iterations), solution.device)) +
          report::labelled("seconds",
-                          fmt::format("{:.3f} (read {:.3f}, presolve {:.3f}, setup {:.3f}, iterate {:.3f})",
-                                      report.total_seconds, report.read_seconds, solution.seconds.presolve,
-                                      solution.seconds.setup, solution.seconds.iterate));
+                          fmt::format("{:.3f} (read {:.3f}, {})", report.total_seconds, report.read_seconds,
+                                      report::describe_phases(solution.seconds)));
 }
 
 std::string as_json(const Report& report) {
@@ -94,7 +93,9 @@ std::string as_json(const Report& report) {
                      {"presolve", solution.seconds.presolve},
                      {"setup", solution.seconds.setup},
                      {"iterate", solution.seconds.iterate},
-                     {"total", total_seconds}};
+                     {"total", total_seconds},
+                     {"validate", solution.seconds.validate},
+                     {"verify", solution.seconds.verify}};
   json["criterion"] = criterion_name(solution.criterion);
   json["componentwise_primal_residual"] = solution.componentwise.primal_residual;
   json["componentwise_dual_residual"] = solution.componentwise.dual_residual;

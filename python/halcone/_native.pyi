@@ -16,6 +16,7 @@ class Norm(Enum): ...  # type: ignore[misc]
 class Criterion(Enum): ...  # type: ignore[misc]
 class Method(Enum): ...  # type: ignore[misc]
 class Device(Enum): ...  # type: ignore[misc]
+class Products(Enum): ...  # type: ignore[misc]
 class FileFormat(Enum): ...  # type: ignore[misc]
 class Status(Enum): ...  # type: ignore[misc]
 
@@ -89,7 +90,7 @@ class Solution(Figures):
     reduced_costs: _Vector
     iterations: int
     device: str
-    seconds: tuple[float, float, float, float]
+    seconds: tuple[float, ...]
     largest_violation: float
     violated_row: int
 

@@ -42,6 +42,8 @@ class Options(TypedDict, total=False):
     """By default auto: PDHG, with an interior-point finish where that is faster."""
     crossover: bool | None
     """Ends an LP at a vertex, and gives its `basis`. It needs the HiGHS library."""
+    products: Literal["auto", "fused", "cusparse"] | None
+    """What multiplies by the constraint matrix when PDHG runs on a GPU: by default the fused kernels."""
 
 
 def _as_flag(name: str, value: object) -> bool:
@@ -70,6 +72,7 @@ _NATIVE: dict[str, Callable[[str, object], object]] = {
     "presolve": _as_flag,
     "criterion": lambda name, value: as_choice(name, value, _native.Criterion),
     "method": lambda name, value: as_choice(name, value, _native.Method),
+    "products": lambda name, value: as_choice(name, value, _native.Products),
 }
 
 

@@ -42,12 +42,16 @@ class Progress:
 
 @dataclass(frozen=True)
 class Seconds:
-    """Wall-clock time by phase. The total also covers postsolving and verifying the answer."""
+    """Wall-clock time by phase."""
 
     presolve: float = 0.0
     setup: float = 0.0
     iterate: float = 0.0
     total: float = 0.0
+    validate: float = 0.0
+    """Checking a new problem's data, which its first solve reports."""
+    verify: float = 0.0
+    """Postsolving and testing points and rays, whether or not they pass."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -90,6 +90,10 @@ void bind_enumerations(nb::module_& module) {
       .value("auto", Device::automatic)
       .value("cpu", Device::cpu)
       .value("cuda", Device::cuda);
+  nb::enum_<Products>(module, "Products")
+      .value("auto", Products::automatic)
+      .value("fused", Products::fused)
+      .value("cusparse", Products::cusparse);
   nb::enum_<FileFormat>(module, "FileFormat")
       .value("auto", FileFormat::from_extension)
       .value("mps", FileFormat::mps)
@@ -187,7 +191,7 @@ void bind_results(nb::module_& module) {
       .def_ro("violated_row", &Solution::violated_row)
       .def_prop_ro("seconds", [](const Solution& self) {
         return nb::make_tuple(self.seconds.presolve, self.seconds.setup, self.seconds.iterate,
-                              self.seconds.total);
+                              self.seconds.total, self.seconds.validate, self.seconds.verify);
       });
   bind_member(solution, "primal", &Solution::primal);
   bind_member(solution, "dual", &Solution::dual);
@@ -223,6 +227,7 @@ void bind_options(nb::module_& module) {
       .def_rw("norm", &Options::norm)
       .def_rw("criterion", &Options::criterion)
       .def_rw("method", &Options::method)
+      .def_rw("products", &Options::products)
       .def_rw("time_limit", &Options::time_limit)
       .def_rw("iteration_limit", &Options::iteration_limit)
       .def_rw("device", &Options::device)

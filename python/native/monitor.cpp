@@ -109,8 +109,7 @@ void Monitor::log_solution(const Problem& problem, const Solution& solution, con
       conflict + report::describe_method(solution.method) +
       report::labelled("iterations", report::grouped(solution.iterations) + " on " + solution.device) +
       report::labelled("seconds",
-                       fmt::format("{:.3f} (presolve {:.3f}, setup {:.3f}, iterate {:.3f})", seconds.total,
-                                   seconds.presolve, seconds.setup, seconds.iterate)));
+                       fmt::format("{:.3f} ({})", seconds.total, report::describe_phases(seconds))));
 }
 
 void Monitor::log(std::string_view text) {

@@ -35,6 +35,7 @@ void Acceptor::record(Check& check) {
 void Acceptor::measure_componentwise(Check& check) {
   const bool uses_floors = state.uses_floors != 0;
   if (uses_floors && !objective_floor_) {
+    const PhaseTimer timer(seconds_);
     const Floors& floors = formulation_.working_floors().get(formulation_.working_view());
     backend_.load_floors(floors);
     objective_floor_ = floors.objective;
@@ -51,6 +52,7 @@ void Acceptor::measure_componentwise(Check& check) {
 
 std::optional<Solution> Acceptor::try_point(const Check& check) {
   if (!state.worth_verifying(check, tolerances)) return std::nullopt;
+  const PhaseTimer timer(seconds_);
   Solution solution = judged(backend_.download(Stored::latest));
   if (solution.status == Status::optimal) return solution;
   state.note_rejection(check, solution, solution.componentwise, tolerances);
@@ -59,12 +61,14 @@ std::optional<Solution> Acceptor::try_point(const Check& check) {
 
 std::optional<Solution> Acceptor::try_rays(const Check& check) {
   if (!state.starts_ray_search(check.iterations)) return std::nullopt;
+  const PhaseTimer timer(seconds_);
   RaySearch search = search_for_ray(formulation_, backend_);
   if (search.lost_in_postsolve) ++state.rejections;
   return std::move(search.certificate);
 }
 
 std::optional<Solution> Acceptor::verify(Point point) const {
+  const PhaseTimer timer(seconds_);
   Solution solution = judged(std::move(point));
   if (solution.status != Status::optimal) return std::nullopt;
   return solution;
@@ -75,6 +79,7 @@ void Acceptor::offer(const Solution& solution) {
 }
 
 Solution Acceptor::best(Status reason, double seconds) {
+  const PhaseTimer timer(seconds_);
   Solution solution = formulation_.judge_in_haste(
       formulation_.undo_transforms(backend_.download(Stored::best)), options_, reason, seconds);
   if (offered_ && solution.status != Status::optimal) {

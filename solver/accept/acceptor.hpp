@@ -37,6 +37,9 @@ class Acceptor {
   /// The best point so far. Its status is `reason`, unless it proves to be optimal. Measuring it may take
   /// `seconds`.
   Solution best(Status reason, double seconds = infinity);
+
+  /// The time that it has spent on testing points and rays.
+  double seconds() const { return seconds_; }
   Point best_point();
   Point best_point_of_pdhg() { return formulation_.to_original(backend_.download(Stored::best)); }
   bool has_offer() const { return offered_.has_value(); }
@@ -59,6 +62,7 @@ class Acceptor {
   bool floors_are_costly_;
   std::optional<double> objective_floor_;  ///< set once the back end has the floors
   std::optional<Solution> offered_;
+  mutable double seconds_ = 0;
 };
 
 }  // namespace halcone

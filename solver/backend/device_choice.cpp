@@ -39,6 +39,11 @@ std::int64_t device_bytes_needed(const Problem& problem) {
   return bytes;
 }
 
+kernels::ProductPath product_path(const Options& options) {
+  return options.products == Products::cusparse ? kernels::ProductPath::cusparse
+                                                : kernels::ProductPath::automatic;
+}
+
 Gpu find_gpu(const Options& options) {
   const int count = kernels::count_gpus();
   if (count > 0 && options.gpu >= count) {
@@ -105,7 +110,7 @@ PlacedBackend DeviceChoice::try_gpu(const Problem& problem, std::int64_t iterati
   PlacedBackend backend(nullptr, {gpu_->ordinal});
   try {
     const kernels::GpuScope scope(gpu_->ordinal);
-    backend.reset(make_cuda_backend(problem, kernels::ProductPath::automatic, options_.stream).release());
+    backend.reset(make_cuda_backend(problem, product_path(options_), options_.stream).release());
   } catch (const DeviceError& error) {
     if (options_.device == Device::cuda) throw;
     gpu_ = Gpu{.description = error.what()};
@@ -116,7 +121,7 @@ PlacedBackend DeviceChoice::try_gpu(const Problem& problem, std::int64_t iterati
                     : iterations > 0 ? ", because the solve has run long enough to repay starting it"
                                      : ", because the problem is large enough to repay starting it";
   on_gpu_ = true;
-  say(gpu_->description + why);
+  say(gpu_->description + why + (options_.products == Products::cusparse ? "; products by cuSPARSE" : ""));
   return backend;
 }
 

@@ -26,6 +26,8 @@ std::int64_t iterations_before_gpu(const Problem& problem);
 /// An upper estimate.
 std::int64_t device_bytes_needed(const Problem& problem);
 
+kernels::ProductPath product_path(const Options& options);
+
 /// The GPU that a set of options names. Work on it goes inside a kernels::GpuScope of `ordinal`, and to
 /// `Options::stream`.
 struct Gpu {

@@ -39,11 +39,11 @@ void solve_on_gpu(Job& job, const Gpu& gpu, bool& begun) {
     job.say(Severity::note, "Device: " + gpu.description + how);
   };
   const std::unique_ptr<BatchDevice> device = make_cuda_device(job.options.stream);
-  if (job.options.method == Method::interior_point || !thread_groups_can_solve(job, device->limits()) ||
-      few_and_large(job, kernels::multivector_width / 2)) {
+  if (job.options.method == Method::interior_point || job.options.products == Products::cusparse ||
+      !thread_groups_can_solve(job, device->limits()) || few_and_large(job, kernels::multivector_width / 2)) {
     return solve_one_by_one(
         job, Device::cuda, 1, [&](const Problem& problem, int /*threads*/, const kernels::Poll& /*poll*/) {
-          auto backend = make_cuda_backend(problem, kernels::ProductPath::automatic, job.options.stream);
+          auto backend = make_cuda_backend(problem, product_path(job.options), job.options.stream);
           begin(", one scenario after another");
           return backend;
         });

@@ -48,7 +48,7 @@ std::unique_ptr<Restatement> Restatement::of(const Problem& problem, const Optio
   std::vector<chordal::SparseBlock> blocks = chordal::find_blocks(problem, 1);
   std::unique_ptr<Presolved> presolved;
   if (options.presolve && has_copied_matrix(blocks) && !has_sparse_matrices(problem))
-    presolved = presolve(problem, deadline, poll);
+    presolved = presolve(problem, deadline, poll, options.threads);
   if (presolved) blocks = chordal::find_blocks(presolved->problem(), 1);
   if (blocks.empty()) return nullptr;
 

@@ -21,7 +21,6 @@ Check Pdhg::advance_other(Iteration& other, const Allowance& allowed) {
 
 void Pdhg::count_other_iteration() {
   ++other_iterations;
-  last_check_ = Clock::now();
   controller_.spend(1, controller_.seconds_per_iteration());
 }
 
@@ -38,8 +37,7 @@ Check Pdhg::take_block(Iteration& by, std::int64_t most_iterations, int slice) {
           ? backend_.advance_in_slices(block.step_sizes, block.epoch_iterations, block.count, slice, go_on)
           : backend_.advance(block.step_sizes, block.epoch_iterations, block.count);
   const Check check = by.account_for(block, measurement);
-  last_check_ = Clock::now();
-  controller_.spend(block.count, seconds_between(start, last_check_));
+  controller_.spend(block.count, seconds_since(start));
   return check;
 }
 

@@ -43,9 +43,6 @@ class Pdhg {
     return static_cast<std::int64_t>(iteration.state.total_iterations + other_iterations);
   }
 
-  /// Until the last check, and so without postsolving and verifying the answer.
-  double seconds() const { return seconds_between(started_, last_check_); }
-
   Iteration iteration;
   WarmStartState warm_start;
   double other_iterations = 0;  ///< taken before this run, or by another iteration
@@ -57,8 +54,6 @@ class Pdhg {
 
   Backend& backend_;
   Controller& controller_;
-  Clock::time_point started_ = Clock::now();
-  Clock::time_point last_check_ = started_;
 };
 
 }  // namespace halcone

@@ -36,6 +36,9 @@ class Pipeline {
   /// Sets aside time for verifying the last point, given how long validating the problem took.
   void reserve_time(double validation_seconds);
 
+  /// The next solve reports this time as its first phase.
+  void note_validation(double seconds) { unreported_validation_ = seconds; }
+
   // The owner reports its changes to the problem and the options through these.
 
   void note_new_data();
@@ -70,6 +73,7 @@ class Pipeline {
   Platform& platform_;
   const Options& options_;
   double reserved_seconds_ = 0;
+  double unreported_validation_ = 0;
 
   PlacedBackend backend_;
   std::optional<double> primal_weight_;  ///< present if the back end's scales are worth keeping

@@ -58,9 +58,11 @@ bool Pipeline::set_up(const Controller& controller) {
 
 /// Returns nothing if the plan has changed, and the solve must be set up again.
 std::optional<Solution> Pipeline::run_on_backend(Controller& controller) {
+  PhaseTimer timer(seconds_.setup);
   const kernels::GpuScope scope(platform_.gpu());
   Run run(platform_.formulation(), *backend_, options_, controller, finish_schedule_, scaling_);
   begin(run);
+  timer.switch_to(seconds_.iterate);
   const std::int64_t give_up_at = warm_start_budget_.ends_at(iterations_);
   std::optional<Solution> solution;
   std::optional<Replan> change;
@@ -78,9 +80,10 @@ std::optional<Solution> Pipeline::run_on_backend(Controller& controller) {
 
   warm_start_budget_.spend(run.pdhg.iterations() - iterations_);
   iterations_ = run.pdhg.iterations();
-  seconds_.iterate += run.pdhg.seconds();
   if (solution) remember(*solution, run);
   if (change) replan(*change, run);
+  seconds_.iterate -= run.acceptor.seconds();
+  seconds_.verify += run.acceptor.seconds();
   return solution;
 }
 

@@ -30,6 +30,7 @@ class Solver::Impl {
     validate_magnitudes(problem_);
     pipeline_.reserve_time(seconds_since(start));
     platform_.convexity = validate_convexity(problem_);
+    pipeline_.note_validation(seconds_since(start));
   }
 
   /// For every call that changes the solver.
@@ -107,7 +108,8 @@ class Solver::Impl {
     validate(options);
     const bool moves = options.device != options_.device || options.gpu != options_.gpu;
     const bool runs_differently =
-        platform_.gpu() >= 0 ? options.stream != options_.stream : options.threads != options_.threads;
+        platform_.gpu() >= 0 ? options.stream != options_.stream || options.products != options_.products
+                             : options.threads != options_.threads;
     if (moves || runs_differently) pipeline_.drop_backend();
     if (moves) platform_.device.reset();
     if (options.presolve != options_.presolve) {

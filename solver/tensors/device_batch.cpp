@@ -140,6 +140,7 @@ std::vector<Solution> DeviceBatch::solve(std::size_t count, const tables::Tables
   job_.reopen(scenarios_, {}, varying);
 
   const bool can_stay = options_.device != Device::cpu && options_.method != Method::interior_point &&
+                        options_.products != Products::cusparse &&
                         batch::thread_groups_can_solve(job_, memory_->limits());
   const std::vector<Finding> findings = screen(count);
   std::vector<std::size_t> open, for_host, stalled;

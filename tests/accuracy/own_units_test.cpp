@@ -1,5 +1,6 @@
 // PDHG on models with penalty costs, tiny data, rounding noise and cones of unlike entries.
 #include "tests/support/own_units.hpp"
+#include "tests/support/hardware.hpp"
 
 #include <halcone/solver.hpp>
 
@@ -19,20 +20,20 @@ int count_right_claims(const Options& options) {
   return claims;
 }
 
-void check_all_models(Device device) {
-  Options options{
-      .iteration_limit = 20'000, .device = device, .presolve = GENERATE(true, false), .method = Method::pdhg};
+void check_all_models(Hardware hardware) {
+  Options options =
+      hardware.with({.iteration_limit = 20'000, .presolve = GENERATE(true, false), .method = Method::pdhg});
   CAPTURE(options.presolve);
   CHECK(count_right_claims(options) >= 54);
   options.tolerance = 1e-8;
   CHECK(count_right_claims(options) >= 50);
 }
 
-TEST_CASE("No claim about a model in its own units is wrong") { check_all_models(Device::cpu); }
+TEST_CASE("No claim about a model in its own units is wrong") { check_all_models({Device::cpu}); }
 
 TEST_CASE("No claim about a model in its own units is wrong on the GPU", "[gpu]") {
   SKIP_WITHOUT_GPU();
-  check_all_models(Device::cuda);
+  check_all_models({Device::cuda, GENERATE(Products::fused, Products::cusparse)});
 }
 
 TEST_CASE("A cone whose entries differ by orders of magnitude is rescaled") {

@@ -108,8 +108,10 @@ TEST_CASE("JSON is alone on standard output and has every key") {
     CHECK(json.at(key) == value);
   }
   double phases = 0;
-  for (const std::string key : {"read", "presolve", "setup", "iterate"})
+  for (const std::string key : {"read", "validate", "presolve", "setup", "iterate", "verify"}) {
+    CHECK(json.number("seconds/" + key) > 0);
     phases += json.number("seconds/" + key);
+  }
   CHECK(phases <= json.number("seconds/total"));
   CHECK(json.number("iterations") >= 0);
   CHECK_THAT(result.err, ContainsSubstring("2 rows, 2 columns, 4 nonzeros") &&

@@ -4,6 +4,7 @@
 #include <halcone/verify.hpp>
 
 #include "tests/solver/planted.hpp"
+#include "tests/support/hardware.hpp"
 #include "tests/support/test.hpp"
 
 namespace halcone::test {
@@ -11,22 +12,19 @@ namespace {
 
 constexpr std::int64_t plenty = 2'000'000;
 
-void reaches_planted_optima(Device device) {
+void reaches_planted_optima(Hardware hardware) {
   unsigned seed = 0;
   for (const Cones cones : {Cones::none, Cones::second_order, Cones::all}) {
     for (const Quadratic quadratic : {Quadratic::none, Quadratic::separable, Quadratic::mixed}) {
       for (const Sense sense : {Sense::minimize, Sense::maximize}) {
         const Planted planted =
             plant({.cones = cones, .quadratic = quadratic, .sense = sense, .seed = ++seed});
-        const Options options{.tolerance = 1e-8,
-                              .iteration_limit = plenty,
-                              .device = device,
-                              .presolve = seed % 4 < 2,
-                              .method = Method::pdhg};
+        const Options options = hardware.with(
+            {.tolerance = 1e-8, .iteration_limit = plenty, .presolve = seed % 4 < 2, .method = Method::pdhg});
         const Solution solution = Solver(planted.problem, options).solve();
         CAPTURE(seed);
         REQUIRE(solution.status == Status::optimal);
-        CHECK(solution.device == (device == Device::cuda ? "cuda" : "cpu"));
+        CHECK(solution.device == (hardware.device == Device::cuda ? "cuda" : "cpu"));
         CHECK(solution.primal_objective == Approx(planted.objective).epsilon(1e-6).margin(1e-6));
         CHECK(verify(planted.problem, solution, options).accepted);
       }
@@ -34,11 +32,11 @@ void reaches_planted_optima(Device device) {
   }
 }
 
-void proves(Status expected, const Problem& problem, Device device) {
+void proves(Status expected, const Problem& problem, Hardware hardware) {
   for (const bool presolve : {false, true}) {
     const Solution solution =
         Solver(problem,
-               {.iteration_limit = plenty, .device = device, .presolve = presolve, .method = Method::pdhg})
+               hardware.with({.iteration_limit = plenty, .presolve = presolve, .method = Method::pdhg}))
             .solve();
     REQUIRE(solution.status == expected);
     CHECK(verify(problem, solution).accepted);
@@ -46,41 +44,38 @@ void proves(Status expected, const Problem& problem, Device device) {
   }
 }
 
-void finds_certificates(Device device) {
+void finds_certificates(Hardware hardware) {
   Problem short_of_supply = tiny_lp();
   short_of_supply.variables.upper[1] = 0.25;
-  proves(Status::primal_infeasible, short_of_supply, device);
+  proves(Status::primal_infeasible, short_of_supply, hardware);
 
   Problem endless = tiny_lp();
   endless.sense = Sense::maximize;
-  proves(Status::dual_infeasible, endless, device);
+  proves(Status::dual_infeasible, endless, hardware);
 
   // (t, u, v) in a second-order cone, with t ≤ 2 and u + v ≥ 3.5
   Problem disc{.objective = {0, 1, 0}, .constraints = {2, 3, {0, 1, 2, 3}, {0, 1, 1}, {1, 1, 1}}};
   disc.variables.add_cone(ConeKind::second_order, 3);
   disc.rows.add_bounded(-infinity, 2);
   disc.rows.add_bounded(3.5, infinity);
-  proves(Status::primal_infeasible, disc, device);
+  proves(Status::primal_infeasible, disc, hardware);
 
   disc.rows.upper[0] = infinity;
-  proves(Status::dual_infeasible, disc, device);
+  proves(Status::dual_infeasible, disc, hardware);
 
   // (u + v)² bends every direction but u = −v, along which the cost still falls.
   disc.quadratic = {3, 3, {0, 0, 2, 4}, {1, 2, 1, 2}, {1, 1, 1, 1}};
-  proves(Status::dual_infeasible, disc, device);
+  proves(Status::dual_infeasible, disc, hardware);
 
   disc.quadratic.values[0] = 2;
-  CHECK(Solver(disc, {.iteration_limit = plenty, .device = device}).solve().status == Status::optimal);
+  CHECK(Solver(disc, hardware.with({.iteration_limit = plenty})).solve().status == Status::optimal);
 }
 
-void resumes_exactly(Device device) {
+void resumes_exactly(Hardware hardware) {
   const Problem problem = plant({.cones = Cones::all, .quadratic = Quadratic::mixed, .seed = 5}).problem;
   std::vector<Checkpoint> checkpoints;
-  Options options{.tolerance = 1e-9,
-                  .iteration_limit = plenty,
-                  .device = device,
-                  .checkpoint_interval = 0,
-                  .method = Method::pdhg};
+  Options options = hardware.with(
+      {.tolerance = 1e-9, .iteration_limit = plenty, .checkpoint_interval = 0, .method = Method::pdhg});
   options.on_checkpoint = [&](const Checkpoint& checkpoint) { checkpoints.push_back(checkpoint); };
   const Solution whole = Solver(problem, options).solve();
   REQUIRE(checkpoints.size() > 4);
@@ -111,14 +106,13 @@ void resumes_exactly(Device device) {
                     ContainsSubstring("primal vector has 0 entries"));
 }
 
-void polishes(Device device) {
+void polishes(Hardware hardware) {
   const Problem problem =
       plant({.rows = 300, .columns = 1500, .per_column = 2, .cones = Cones::small_second_order}).problem;
-  Options options{.feasibility_tolerance = 1e-9,
-                  .gap_tolerance = 1e-2,
-                  .iteration_limit = plenty,
-                  .device = device,
-                  .method = Method::pdhg};
+  Options options = hardware.with({.feasibility_tolerance = 1e-9,
+                                   .gap_tolerance = 1e-2,
+                                   .iteration_limit = plenty,
+                                   .method = Method::pdhg});
   bool ended_in_polishing = false;  // Its checks have no figures.
   options.on_progress = [&](const Progress& progress) {
     ended_in_polishing = std::isnan(progress.gap);
@@ -131,28 +125,28 @@ void polishes(Device device) {
   const auto infeasible = [](const Progress& progress) {
     return !(progress.primal_residual <= 1e-9 && progress.dual_residual <= 1e-9);
   };
-  CHECK(loose_gap.iterations <
-        Solver(problem,
-               {.tolerance = 1e-12, .device = device, .on_progress = infeasible, .method = Method::pdhg})
-            .solve()
-            .iterations);
+  CHECK(
+      loose_gap.iterations <
+      Solver(problem, hardware.with({.tolerance = 1e-12, .on_progress = infeasible, .method = Method::pdhg}))
+          .solve()
+          .iterations);
   CHECK(loose_gap.primal_residual <= 1e-9);
   CHECK(loose_gap.dual_residual <= 1e-9);
   CHECK(verify(problem, loose_gap, options).accepted);
 }
 
-void does_everything_on(Device device) {
-  SECTION("planted optima") { reaches_planted_optima(device); }
-  SECTION("certificates") { finds_certificates(device); }
-  SECTION("checkpoints") { resumes_exactly(device); }
-  SECTION("a looser gap") { polishes(device); }
+void does_everything_on(Hardware hardware) {
+  SECTION("planted optima") { reaches_planted_optima(hardware); }
+  SECTION("certificates") { finds_certificates(hardware); }
+  SECTION("checkpoints") { resumes_exactly(hardware); }
+  SECTION("a looser gap") { polishes(hardware); }
 }
 
-TEST_CASE("The CPU solves, proves, resumes and polishes") { does_everything_on(Device::cpu); }
+TEST_CASE("The CPU solves, proves, resumes and polishes") { does_everything_on({Device::cpu}); }
 
 TEST_CASE("The GPU solves, proves, resumes and polishes", "[gpu]") {
   SKIP_WITHOUT_GPU();
-  does_everything_on(Device::cuda);
+  does_everything_on({Device::cuda, GENERATE(Products::fused, Products::cusparse)});
 }
 
 TEST_CASE("Duals and reduced costs are in the problem's own sense") {
@@ -194,7 +188,7 @@ TEST_CASE("The epigraph of a large square is solved quickly") {
 TEST_CASE("Crossed bounds are their own certificate") {
   Problem problem = tiny_lp();
   problem.variables.lower[0] = 2;
-  proves(Status::primal_infeasible, problem, Device::cpu);
+  proves(Status::primal_infeasible, problem, {Device::cpu});
 }
 
 TEST_CASE("A solve repeats bit for bit with any number of threads") {

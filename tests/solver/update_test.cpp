@@ -10,6 +10,7 @@
 
 #include "solver/core/host_algebra.hpp"
 #include "tests/solver/planted.hpp"
+#include "tests/support/hardware.hpp"
 #include "tests/support/test.hpp"
 
 namespace halcone::test {
@@ -104,7 +105,7 @@ void cut_short(Solver& solver, int way) {
   solver.set_options(usual);
 }
 
-void updates_match_new_solvers(Device device, unsigned seeds) {
+void updates_match_new_solvers(Hardware hardware, unsigned seeds) {
   const Method method = GENERATE(Method::pdhg, Method::automatic);
   std::map<Status, int> seen;
   for (unsigned seed = 1; seed <= seeds; ++seed) {
@@ -117,11 +118,8 @@ void updates_match_new_solvers(Device device, unsigned seeds) {
                .sense = seed % 5 < 2 ? Sense::maximize : Sense::minimize,
                .seed = seed})
             .problem;
-    const Options options{.tolerance = 1e-7,
-                          .iteration_limit = 200'000,
-                          .device = device,
-                          .presolve = seed % 7 < 4,
-                          .method = method};
+    const Options options = hardware.with(
+        {.tolerance = 1e-7, .iteration_limit = 200'000, .presolve = seed % 7 < 4, .method = method});
     Meddler meddler(problem, seed);
     Solver solver(problem, options);
     for (int round = 0; round < 12; ++round, meddler.change(problem)) {
@@ -164,18 +162,15 @@ Numbers nudged(Numbers values, double share) {
   return values;
 }
 
-void keeps_the_matrix(Device device) {
+void keeps_the_matrix(Hardware hardware) {
   for (const bool presolve : {false, true}) {
     Problem problem = plant({.rows = 200, .columns = 300, .quadratic = Quadratic::separable}).problem;
     problem.variables.lower[0] = problem.variables.upper[0] =
         std::clamp(0.0, problem.variables.lower[0], problem.variables.upper[0]);
     int set_ups = 0;
     int reductions = 0;
-    Options options{.tolerance = 1e-6,
-                    .iteration_limit = 100'000,
-                    .device = device,
-                    .presolve = presolve,
-                    .method = Method::pdhg};
+    Options options = hardware.with(
+        {.tolerance = 1e-6, .iteration_limit = 100'000, .presolve = presolve, .method = Method::pdhg});
     options.on_message = [&](Severity, std::string_view text) {
       set_ups += text.starts_with("Device");
       reductions += text.ends_with("remain");
@@ -192,14 +187,11 @@ void keeps_the_matrix(Device device) {
   }
 }
 
-void resumes_a_re_solve(Device device) {
+void resumes_a_re_solve(Hardware hardware) {
   const Problem problem = resting_problem();
   std::vector<Checkpoint> checkpoints;
-  Options options{.iteration_limit = 600,
-                  .device = device,
-                  .presolve = false,
-                  .checkpoint_interval = 0,
-                  .method = Method::pdhg};
+  Options options = hardware.with(
+      {.iteration_limit = 600, .presolve = false, .checkpoint_interval = 0, .method = Method::pdhg});
   options.on_checkpoint = [&](const Checkpoint& checkpoint) { checkpoints.push_back(checkpoint); };
   Solver solver(problem, options);
   solver.solve();
@@ -216,17 +208,17 @@ void resumes_a_re_solve(Device device) {
   CHECK(other.solve().primal == whole.primal);
 }
 
-void updates_on(Device device, unsigned seeds) {
-  SECTION("random sequences") { updates_match_new_solvers(device, seeds); }
-  SECTION("the matrix stays") { keeps_the_matrix(device); }
-  SECTION("checkpoints") { resumes_a_re_solve(device); }
+void updates_on(Hardware hardware, unsigned seeds) {
+  SECTION("random sequences") { updates_match_new_solvers(hardware, seeds); }
+  SECTION("the matrix stays") { keeps_the_matrix(hardware); }
+  SECTION("checkpoints") { resumes_a_re_solve(hardware); }
 }
 
-TEST_CASE("Updates on the CPU give a new solver's answers") { updates_on(Device::cpu, 60); }
+TEST_CASE("Updates on the CPU give a new solver's answers") { updates_on({Device::cpu}, 60); }
 
 TEST_CASE("Updates on the GPU give a new solver's answers", "[gpu]") {
   SKIP_WITHOUT_GPU();
-  updates_on(Device::cuda, 24);
+  updates_on({Device::cuda, GENERATE(Products::fused, Products::cusparse)}, 24);
 }
 
 TEST_CASE("A rejected update names the index and changes nothing") {

@@ -21,6 +21,13 @@ enum class Device {
   cuda,  ///< Throws DeviceError if there is no usable GPU.
 };
 
+/// What multiplies by the constraint matrix when PDHG runs on a GPU.
+enum class Products {
+  automatic,  ///< The fused kernels, which have been the faster on every matrix that was tried.
+  fused,      ///< Halcone's own kernels, which take the step in the same pass.
+  cusparse,   ///< NVIDIA's library, as a reference to check the others against.
+};
+
 /// The state of a solve at one of its checks. With presolve on, residuals are those of the reduced problem.
 /// During presolve and set-up, between checks that are slow in coming, and while a point is being polished,
 /// the figures are `no_value`.
@@ -77,6 +84,7 @@ struct Options {
   std::optional<Criterion> criterion;
 
   Method method = Method::automatic;
+  Products products = Products::automatic;
 };
 
 }  // namespace halcone

@@ -64,7 +64,9 @@ struct Seconds {
   double presolve = 0;
   double setup = 0;
   double iterate = 0;
-  double total = 0;  ///< Also covers postsolving and verifying the answer.
+  double total = 0;
+  double validate = 0;  ///< Checking a new problem's data, which its first solve reports.
+  double verify = 0;    ///< Postsolving and testing points and rays, whether or not they pass.
 };
 
 /// A matrix R with `order` rows and `rank` columns, which stands for the semidefinite matrix RRᵀ.

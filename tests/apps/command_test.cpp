@@ -298,7 +298,8 @@ TEST_CASE("the method can be chosen, and the result names the one that gave the 
   CHECK_THAT(chosen.out, ContainsSubstring("interior-point"));
   CHECK(shell.run(solve + "--json --method interior-point").json().number("iterations") < 50);
   CHECK(shell.run(solve + "--json --method pdhg").json().at("method") == "\"pdhg\"");
-  CHECK_THAT(shell.run(solve + "--method simplex").err, ContainsSubstring("auto|interior-point|pdhg"));
+  CHECK_THAT(shell.run(solve + "--method simplex").err,
+             ContainsSubstring("auto|interior-point|low-rank|pdhg"));
 }
 
 TEST_CASE("a stall is exit code 3, with its cause and the best point") {

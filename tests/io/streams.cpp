@@ -205,8 +205,9 @@ TEST_CASE("what is not a problem file is refused by name") {
 
 TEST_CASE("a header that claims more than memory allows is refused") {
   io::set_memory_ceiling(1 << 30);
+  // Order 19,999 is the largest whose triangle is stored whole.
   check_refused("cbf", {{"VER\n3\nVAR\n2000000000 1\nF 2000000000\n", 4, "2000000000 columns need"},
-                        {"VER\n3\nPSDCON\n1\n60000\n", 5, "of memory"}});
-  check_refused("dat-s", {{"1\n1\n60000\n1\n", 3, "of memory"}});
+                        {"VER\n3\nPSDCON\n1\n19999\n", 5, "of memory"}});
+  check_refused("dat-s", {{"1\n1\n19999\n1\n", 3, "of memory"}});
   io::set_memory_ceiling(infinity);
 }

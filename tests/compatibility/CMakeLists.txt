@@ -25,11 +25,6 @@ if(HALCONE_MPI)
   halcone_add_old_program(ranks halcone::distributed)
   add_test(NAME "compatibility: ranks"
     COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:halcone-test-compatibility-ranks> ${data})
-  # Open MPI's settings for more ranks than cores, in a container.
-  set(launcher_environment
-    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
-    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_hwloc_base_binding_policy=none
-    OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_btl_vader_single_copy_mechanism=none)
   set_tests_properties("compatibility: ranks" PROPERTIES ENVIRONMENT "${launcher_environment}" PROCESSORS 2)
 else()
   halcone_skip_old_program(ranks "HALCONE_MPI is off")

@@ -124,7 +124,7 @@ def stop_and_resume(
     problem: Path, flags: Sequence[str], build: Build, folder: Path, launcher: Sequence[str] = ()
 ) -> list[Result]:
     state = folder / "state"
-    first = solve(problem, [*flags, "--iteration-limit=96", f"--checkpoint={state}"], build, folder, launcher)
+    first = solve(problem, [*flags, "--iteration-limit=32", f"--checkpoint={state}"], build, folder, launcher)
     return first + solve(problem, [*flags, f"--resume={state}"], build, folder, launcher)
 
 

@@ -88,7 +88,7 @@ def test_a_batch_with_its_own_matrices_has_each_scenarios_gradient(device):
     }
     loss = np.ones(problem.objective.size)
     solutions = halcone.solve_batch(problem, **data, tolerance=1e-9, device=device)
-    gradients = halcone.gradient_batch(problem, solutions, primal=loss, **data)
+    gradients = halcone.gradient_batch(problem, solutions, primal=loss, **data, tolerance=1e-9)
     alone = with_values(problem, **{name: rows[2] for name, rows in data.items()})
     expected = halcone.gradient(alone, halcone.solve(alone, tolerance=1e-10, method="pdhg"), primal=loss)
     assert halcone.verify(alone, solutions[2], tolerance=1e-9)

@@ -44,6 +44,7 @@ std::optional<Solution> Attempt::iterate() {
 }
 
 std::optional<Solution> Attempt::verify() {
+  const PhaseTimer timer(verification_seconds_);
   const Point point = sparse_.tidy(method_.point());
   Solution solution = sparse_.judge(point, options_, Status::iteration_limit);
   if (solution.status == Status::optimal) {
@@ -60,6 +61,7 @@ std::optional<Solution> Attempt::verify() {
 
 Solution Attempt::stop(Status reason) {
   if (controller_.takes_checkpoints()) deliver_checkpoint();
+  const PhaseTimer timer(verification_seconds_);
   const kernels::Poll poll = controller_.grace_poll(reason);
   const kernels::PollScope scope(&poll);
   const Formulation& whole = restated_.formulation;

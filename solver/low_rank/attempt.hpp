@@ -22,6 +22,7 @@ class Attempt {
   std::optional<Solution> run(const NamedVectors& state, bool same_data);
 
   NamedVectors state();
+  double verification_seconds() const { return verification_seconds_; }
 
  private:
   std::optional<Solution> iterate();
@@ -36,6 +37,7 @@ class Attempt {
   std::int64_t& iterations_;
   Formulation sparse_;  ///< of the working problem alone, on which a point is quick to judge
   AugmentedLagrangian method_;
+  double verification_seconds_ = 0;
 };
 
 }  // namespace halcone::low_rank

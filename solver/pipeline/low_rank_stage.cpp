@@ -51,6 +51,8 @@ std::optional<Solution> Pipeline::try_low_rank(Controller& controller) {
     controller.say(Severity::note, "Method: low rank, on " + (on.usable() ? on.description : "the CPU"));
     low_rank::Attempt attempt(*restated, *processor, options_, controller, iterations_);
     std::optional<Solution> found = attempt.run(state, resumes);
+    seconds_.iterate -= attempt.verification_seconds();
+    seconds_.verify += attempt.verification_seconds();
     if (!found) return found;
     low_rank_state_ = attempt.state();
     found->device = on.usable() ? "cuda" : "cpu";
@@ -67,7 +69,7 @@ std::optional<Solution> Pipeline::try_low_rank(Controller& controller) {
     controller.say(Severity::note, "Method: PDHG, as the low-rank method is too slow on this problem");
     return std::nullopt;
   }
-  start_ = {solution->primal, solution->dual, solution->factors};
+  keep_as_start(*solution);
   start_ran_away_ = start_is_from_finish_ = false;
   drop_backend();
   return solution;

@@ -117,6 +117,23 @@ void Pipeline::begin(Run& run) {
   }
 }
 
+/// A large matrix takes so long to get new memory for that a solve would be late in stopping. So the memory
+/// for the next start is touched before the iteration begins.
+void Pipeline::make_room_for_start() {
+  const Problem& problem = platform_.formulation().original;
+  if (!has_large_matrices(problem) || !start_.primal.empty() || !start_.dual.empty()) return;
+  start_.primal.resize(problem.variables.size());
+  start_.dual.resize(problem.rows.size());
+  start_.primal.clear();
+  start_.dual.clear();
+}
+
+void Pipeline::keep_as_start(const Solution& solution) {
+  start_.primal = solution.primal;
+  start_.dual = solution.dual;
+  start_.factors = solution.factors;
+}
+
 /// Keeps the point and the scales for the next solve. A run that ends in a certificate or an overflow has
 /// followed a ray, so its scales are of no use.
 void Pipeline::remember(const Solution& solution, const Run& run) {
@@ -127,7 +144,7 @@ void Pipeline::remember(const Solution& solution, const Run& run) {
   work_before_finish_ = start_is_from_finish_ ? finish_schedule_.spent_work : 0;
   if (is_certificate(status)) return;
   if (status != Status::numerical_error) primal_weight_ = run.pdhg.lasting_primal_weight();
-  start_ = {solution.primal, solution.dual, solution.factors};
+  keep_as_start(solution);
   start_ran_away_ = !primal_weight_ && status != Status::optimal;
 }
 

@@ -65,6 +65,8 @@ class Pipeline {
 
   bool starts_at_origin() const;
   void begin(Run& run);
+  void make_room_for_start();
+  void keep_as_start(const Solution& solution);
   void remember(const Solution& solution, const Run& run);
   Solution judge_start(Status otherwise, const Controller& controller) const;
   std::optional<Solution> repeat_last_answer(const Controller& controller) const;

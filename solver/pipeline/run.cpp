@@ -68,7 +68,10 @@ Solution Run::abandon() {
 }
 
 Solution Run::best_in_time(Status reason) {
-  const kernels::Poll poll = controller.grace_poll(reason);
+  // Completing a split matrix is not worth the wait if there will be no time to measure it.
+  const kernels::Poll poll = formulation_.may_judge_within(controller.grace(reason))
+                                 ? controller.grace_poll(reason)
+                                 : kernels::Poll([] { throw kernels::WorkAbandoned{}; });
   const kernels::PollScope scope(&poll);
   try {
     finish.offer_best();

@@ -13,6 +13,7 @@ Solution Pipeline::find_answer(Controller& controller) {
   }
   if (std::optional<Solution> repeated = repeat_last_answer(controller)) return std::move(*repeated);
   if (checkpoint_) iterations_ = checkpoint_->iterations;
+  make_room_for_start();
   const kernels::Poll poll = controller.long_work_poll([&] { return iterations_; });
   const kernels::PollScope polled(&poll);
   try {

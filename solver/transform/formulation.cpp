@@ -65,13 +65,17 @@ Solution Formulation::judge(Point point, const Options& options, Status otherwis
   return solution;
 }
 
+bool Formulation::may_judge_within(double seconds) const {
+  constexpr double seconds_per_entry = 1.5e-7;  // of the passes over a matrix, which do not poll
+  const double entries = static_cast<double>(original.variables.size()) + original.rows.size();
+  return !is_slow_to_judge() || seconds_per_entry * entries < seconds;
+}
+
 Solution Formulation::judge_in_haste(Point point, const Options& options, Status otherwise,
                                      double seconds) const {
-  constexpr double seconds_per_entry = 1.5e-7;  // of the passes over a matrix, which do not poll
   if (!is_slow_to_judge()) return judge(tidy(std::move(point)), options, otherwise);
   try {
-    if (seconds_per_entry * static_cast<double>(point.primal.size() + point.dual.size()) < seconds)
-      return judge(tidy(point), options, otherwise);
+    if (may_judge_within(seconds)) return judge(tidy(point), options, otherwise);
   } catch (const kernels::WorkAbandoned&) {
   }
   const ProblemView view = original_view();

@@ -62,6 +62,9 @@ struct Formulation {
   /// matrices would take longer, the point is returned as it is, with no figure but its objective.
   Solution judge_in_haste(Point point, const Options& options, Status otherwise, double seconds) const;
 
+  /// False if `judge_in_haste` would not even try.
+  bool may_judge_within(double seconds) const;
+
   std::string describe_presolve() const;
 };
 

@@ -58,6 +58,7 @@ TEST_CASE("large whole matrices are judged by factorization") {
   REQUIRE(has_large_matrices(whole));
   Solution solution = Solver(whole, {.device = Device::cpu}).solve();
   REQUIRE(solution.status == Status::optimal);
+  CHECK(solution.seconds.verify > 0);
   CHECK(verify(whole, solution).gap == solution.gap);
   CHECK(is_semidefinite(whole.rows.cones[0], solution.dual.data(), 1));
   solution.dual[500] += 1e-6;  // No data touch this entry.
@@ -74,6 +75,21 @@ TEST_CASE("a solve that is interrupted can be solved again") {
   CHECK(solver.solve().status == Status::interrupted);
   stopping = false;
   CHECK(solver.solve().status == Status::optimal);
+}
+
+TEST_CASE("an interrupted solve returns a huge matrix without completing or measuring it") {
+  const Problem whole = with_whole_matrices(grid_cut(49));
+  const Options options{.device = Device::cpu,
+                        .on_progress = [](const Progress& progress) { return progress.iterations == 0; },
+                        .method = Method::pdhg};
+  const Solution solution = Solver(whole, options).solve();
+  CHECK(solution.status == Status::interrupted);
+  CHECK(solution.iterations > 0);
+  CHECK(std::ssize(solution.dual) == whole.rows.size());
+  CHECK(std::isfinite(solution.primal_objective));
+  // On a very slow machine the solve has earned the time to measure it.
+  if (solution.seconds.total < 10)
+    CHECK_THAT(solution.warnings.at(0), ContainsSubstring("no time to measure"));
 }
 
 TEST_CASE("a pattern that is not well formed is refused") {

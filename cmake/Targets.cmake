@@ -8,6 +8,7 @@ function(halcone_configure target)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF CUDA_STANDARD 20 POSITION_INDEPENDENT_CODE ON)
   target_compile_options(${target} PRIVATE
     "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-fno-math-errno;-fno-trapping-math>"
+    "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-pass-failed>"  # of loops that it does not vectorise
     "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--extended-lambda>")
   halcone_join_sources(${target})
 endfunction()

@@ -2,9 +2,6 @@
 # Sources that are joined must not define the same name, even in anonymous namespaces.
 
 set(halcone_compiled_alone
-  # Without these, their group is the same with and without MPI, so a compiler cache serves both builds.
-  apps/cli/mpi/job.cpp
-  apps/cli/no_mpi.cpp
   # Each of these has a private name that another source of its group has too.
   io/checkpoint_file.cpp
   kernels/cpu/semidefinite_projection.cpp
@@ -16,6 +13,9 @@ list(TRANSFORM halcone_compiled_alone PREPEND ${PROJECT_SOURCE_DIR}/)
 
 # Joining sources changes what the optimiser makes of them, so those that hold a solve's inner loops stay apart.
 set(halcone_inner_loops "^(kernels/(batch|cpu|dense)|solver/backend|solver/interior_point/linear)/")
+
+# Without these, a group is the same with and without CUDA or MPI, so a compiler cache serves both builds.
+set(halcone_optional_parts "^(apps/cli|kernels/[^/]+|solver/[^/]+)/(.*/)?((cuda|mpi)/|no_(cuda|mpi))|^kernels/no_cuda")
 
 # Joins the C++ sources of `target` that share the first two folders of their paths, such as solver/core.
 # With CMAKE_UNITY_BUILD, which the sanitizers, the fuzzers and clang-tidy use, it joins all that share the first.
@@ -31,7 +31,7 @@ function(halcone_join_sources target)
   foreach(source ${sources})
     cmake_path(ABSOLUTE_PATH source NORMALIZE)
     cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE path)
-    if(path MATCHES "${halcone_inner_loops}" AND NOT CMAKE_UNITY_BUILD)
+    if(path MATCHES "${halcone_inner_loops}|${halcone_optional_parts}" AND NOT CMAKE_UNITY_BUILD)
       continue()
     endif()
     if(path MATCHES "${folders}.*\\.cpp$" AND NOT source IN_LIST halcone_compiled_alone)

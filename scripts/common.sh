@@ -76,6 +76,11 @@ configure() {
   cmake --preset default -DHALCONE_CUDA="$(cuda_choice)" "$@"
 }
 
+# Configures the preset `fuzz`, in build-fuzz/, with any further options.
+configure_with_clang() {
+  CC=$(command -v clang-22 || echo clang) CXX=$(command -v clang++-22 || echo clang++) cmake --preset fuzz "$@"
+}
+
 build() {
   cmake --build --preset default --parallel "$(nproc)" --target "$@"
 }

@@ -38,8 +38,6 @@ class Job:
 
 
 def read_jobs(paths: list[Path]) -> list[Job]:
-    # Only one release of libomp-dev can be installed, and its omp.h is among the default Clang's headers.
-    resources = subprocess.check_output(["clang", "-print-resource-dir"], text=True).strip()
     jobs = []
     seen: set[Path] = set()
     every_flag: set[str] = set()
@@ -55,7 +53,7 @@ def read_jobs(paths: list[Path]) -> list[Job]:
         ]
         seen.update(sources)
         words = shlex.split(entry["command"].replace("-isystem ", "-isystem"))
-        flags = [*words[1 : words.index("-o")], f"-idirafter{resources}/include"]
+        flags = words[1 : words.index("-o")]
         if file.suffix != ".cu":
             every_flag.update(word for word in words if word.startswith(("-I", "-DHALCONE", "-isystem")))
         if sources:
@@ -64,7 +62,7 @@ def read_jobs(paths: list[Path]) -> list[Job]:
             jobs += [Job([s], flags, USING_CHECK) for s in sources if USING_DECLARATION.search(s.read_text())]
     # The build leaves out stand-ins such as no_cuda.cpp, the fuzzer, and the programs of the package test.
     tracked = subprocess.check_output(["git", "ls-files", "*.cpp"], cwd=ROOT, text=True).splitlines()
-    flags = ["-std=c++20", "-DHALCONE_FUZZ=fuzz_mps", *sorted(every_flag), f"-idirafter{resources}/include"]
+    flags = ["-std=c++20", "-DHALCONE_FUZZ=fuzz_mps", *sorted(every_flag)]
     for source in (ROOT / name for name in tracked):
         if source not in seen and any(map(source.is_relative_to, paths)):
             jobs.append(Job([source], flags))

@@ -102,9 +102,6 @@ void fuzz_reader(std::string_view reader, const std::string& path, std::string_v
 }  // namespace
 }  // namespace halcone::io
 
-// Nothing in io calls this, but the linker asks for it, and the real one would bring in the solver's kernels.
-halcone::Convexity halcone::validate_convexity(const Problem&) { std::abort(); }
-
 extern "C" int LLVMFuzzerInitialize(int*, char***) {
   // Inputs that declare millions of rows in a few bytes would otherwise take all the fuzzer's time.
   halcone::io::set_memory_ceiling(1 << 22);

@@ -30,21 +30,14 @@ class DistributedSolver::Impl {
       platform_.problem = std::make_unique<PartitionedProblem>(world_, std::move(share), options_);
     });
     pipeline_.reserve_time(platform_.problem->validation_seconds);
-    unreported_.presolve = platform_.problem->presolve_seconds;
-    unreported_.total = seconds_since(start);
-    unreported_.validate = platform_.problem->validation_seconds;
-    unreported_.setup = unreported_.total - unreported_.presolve - unreported_.validate;
+    Seconds seconds{.presolve = platform_.problem->presolve_seconds,
+                    .total = seconds_since(start),
+                    .validate = platform_.problem->validation_seconds};
+    seconds.setup = seconds.total - seconds.presolve - seconds.validate;
+    pipeline_.note_preparation(seconds);
   }
 
-  Solution solve() {
-    Solution solution = pipeline_.solve();
-    const Seconds earlier = std::exchange(unreported_, {});
-    solution.seconds.validate += earlier.validate;
-    solution.seconds.presolve += earlier.presolve;
-    solution.seconds.setup += earlier.setup;
-    solution.seconds.total += earlier.total;
-    return solution;
-  }
+  Solution solve() { return pipeline_.solve(); }
 
   void warm_start(std::span<const double> primal, std::span<const double> dual) {
     pipeline_.warm_start(primal, dual);
@@ -63,7 +56,6 @@ class DistributedSolver::Impl {
   Options options_;
   RankPlatform platform_{world_, options_};
   Pipeline pipeline_{platform_, options_};
-  Seconds unreported_;  ///< the constructor's time, which the first solve reports
 };
 
 DistributedSolver::DistributedSolver(MPI_Comm communicator, ProblemShare share, Options options)

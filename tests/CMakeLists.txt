@@ -7,16 +7,13 @@ target_compile_options(halcone_test_main PRIVATE -O0 $<$<CONFIG:Sanitize>:-fno-s
 target_link_libraries(halcone_test_main PUBLIC Catch2::Catch2 halcone_kernels)
 target_compile_definitions(halcone_test_main PUBLIC HALCONE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
-# Catch2's macros take far longer to optimise than the tests take to run.
-set(HALCONE_TEST_OPTIMISATION ${halcone_light_optimisation} CACHE STRING "The optimisation flag of the tests' own code")
-mark_as_advanced(HALCONE_TEST_OPTIMISATION)
-
 # One program, halcone-test-NAME, from the current folder's sources and the libraries named after NAME.
 function(halcone_add_tests name)
   halcone_find_sources(sources)
   add_executable(halcone-test-${name} ${sources})
   halcone_configure(halcone-test-${name})
-  target_compile_options(halcone-test-${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:${HALCONE_TEST_OPTIMISATION}>)
+  # Catch2's macros take far longer to optimise than the tests take to run.
+  target_compile_options(halcone-test-${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:${halcone_light_optimisation}>)
   target_link_libraries(halcone-test-${name} PRIVATE halcone_test_main ${ARGN})
   set_target_properties(halcone-test-${name} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

@@ -12,7 +12,7 @@ namespace halcone {
 Solution Pipeline::solve() {
   require_idle();
   Controller controller(options_, reserved_seconds_, platform_.ranks());
-  seconds_ = {.validate = std::exchange(unreported_validation_, 0)};
+  seconds_ = std::exchange(unreported_, {});
   iterations_ = 0;
   abandoned_.reset();
   may_rescale_ = !has_sparse_matrices(platform_.formulation().original);  // It would lose their factors.
@@ -38,7 +38,7 @@ Solution Pipeline::solve() {
   solution.iterations = iterations_;
   if (solution.device.empty()) solution.device = platform_.gpu() >= 0 ? "cuda" : "cpu";
   solution.seconds = seconds_;
-  solution.seconds.total = seconds_.validate + controller.seconds();
+  solution.seconds.total += controller.seconds();
   return solution;
 }
 

@@ -36,8 +36,8 @@ class Pipeline {
   /// Sets aside time for verifying the last point, given how long validating the problem took.
   void reserve_time(double validation_seconds);
 
-  /// The next solve reports this time as its first phase.
-  void note_validation(double seconds) { unreported_validation_ = seconds; }
+  /// The next solve adds to its own times those that the owner took to prepare the problem.
+  void note_preparation(const Seconds& seconds) { unreported_ = seconds; }
 
   // The owner reports its changes to the problem and the options through these.
 
@@ -75,7 +75,7 @@ class Pipeline {
   Platform& platform_;
   const Options& options_;
   double reserved_seconds_ = 0;
-  double unreported_validation_ = 0;
+  Seconds unreported_;
 
   PlacedBackend backend_;
   std::optional<double> primal_weight_;  ///< present if the back end's scales are worth keeping

@@ -30,7 +30,8 @@ class Solver::Impl {
     validate_magnitudes(problem_);
     pipeline_.reserve_time(seconds_since(start));
     platform_.convexity = validate_convexity(problem_);
-    pipeline_.note_validation(seconds_since(start));
+    const double seconds = seconds_since(start);
+    pipeline_.note_preparation({.total = seconds, .validate = seconds});
   }
 
   /// For every call that changes the solver.

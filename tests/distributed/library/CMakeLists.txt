@@ -2,7 +2,7 @@
 halcone_find_sources(sources)
 add_executable(halcone-test-ranks ${sources} ${PROJECT_SOURCE_DIR}/tests/solver/planted.cpp)
 halcone_configure(halcone-test-ranks)
-target_compile_options(halcone-test-ranks PRIVATE ${HALCONE_TEST_OPTIMISATION})
+target_compile_options(halcone-test-ranks PRIVATE ${halcone_light_optimisation})
 target_link_libraries(halcone-test-ranks PRIVATE halcone_test_main halcone_distributed halcone_instances halcone_io)
 set_target_properties(halcone-test-ranks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 

@@ -22,4 +22,9 @@ bool has_sparse_scaling(const Cone& cone) {
   return sparse;
 }
 
+bool has_scaling_axes(const Cone& cone) {
+  return (cone.kind == ConeKind::second_order || cone.kind == ConeKind::rotated_second_order) &&
+         cone.size >= 2 && cone.size <= most_axes;
+}
+
 }  // namespace halcone::kernels

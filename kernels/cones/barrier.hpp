@@ -5,6 +5,7 @@
 // H·point = dual, and a step (Δpoint, Δdual) satisfies Δdual + H·Δpoint = −target.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <memory>
 #include <span>
@@ -34,6 +35,12 @@ inline double smoothed_positive_part(double value, double mu) {
   return value < 0 ? mu / larger : larger;
 }
 
+/// How far the product of a slack and its multiplier is from the range around `mu` that counts as central. A
+/// large product does little harm, so only part of its excess counts.
+inline double stray_from_centre(double product, double mu) {
+  return std::min(product - std::clamp(product, 0.1 * mu, 10 * mu), 10 * mu);
+}
+
 class Barrier {
  public:
   virtual ~Barrier() = default;
@@ -54,9 +61,16 @@ class Barrier {
   /// vectors instead: d, u and v, where H = diag(d) + uuᵀ − vvᵀ.
   virtual void write_scaling(double* entries) = 0;
 
+  /// For a cone that `has_scaling_axes`. Writes a square T by columns, and the diagonal matrix TᵀHT.
+  virtual void write_axes(double* /*axes*/, double* /*diagonal*/) {}
+
   /// The target of a step towards the central path at `mu`. It includes `weight` times the second-order
   /// term of the `predictor`, which must be the step that `longest_step` saw last.
   virtual void aim(ConePair predictor, double weight, double mu, double* target) = 0;
+
+  /// Adds to `target` what would bring the pair's products back near `mu`, after `length` times the `step`.
+  /// A cone that has no such corrector leaves it as it is.
+  virtual void correct_centrality(ConePair /*step*/, double /*length*/, double /*mu*/, double* /*target*/) {}
 
   /// The largest multiple of `step`, up to `limit`, that the pair can take.
   virtual double longest_step(ConePair step, double limit) = 0;
@@ -66,5 +80,9 @@ std::unique_ptr<Barrier> make_barrier(ConeKind kind, const BarrierRequest& reque
 
 /// Whether the cone's scaling is written as a diagonal and two vectors.
 bool has_sparse_scaling(const Cone& cone);
+
+/// Whether the cone's barrier can write its scaling along its axes, of which there are at most `most_axes`.
+bool has_scaling_axes(const Cone& cone);
+inline constexpr int most_axes = 5;
 
 }  // namespace halcone::kernels

@@ -81,23 +81,47 @@ class SecondOrderBarrier final : public Barrier {
     }
   }
 
-  void aim(ConePair predictor, double weight, double mu, double* target) override {
-    // Everything is divided by the scaled pair's Lorentz norm, so that λ's is 1.
-    double* const p = vector(first_scratch);
-    double* const q = vector(second_scratch);
-    to_plain(predictor.point, stretch_, p, 1 / point_norm_);
-    to_plain(predictor.dual, 1 / stretch_, q, 1 / dual_norm_);
-    boost(1, p);
-    boost(-1, q);
-    target[0] = weight * (p[0] * q[0] + tail_product(p, q)) - mu / (point_norm_ * dual_norm_);
-    for (int i = 1; i < size_; ++i) target[i] = weight * (p[0] * q[i] + q[0] * p[i]);
+  /// The first two axes are (1, ±u), where u is the direction of w's tail. A reflection that takes the tail's
+  /// first unit vector to ∓u gives the others.
+  void write_axes(double* axes, double* diagonal) override {
+    const double* const w = vector(scaling_point);
+    const double radius = std::sqrt(tail_product(w, w));
+    double* const u = vector(first_scratch);
+    for (int i = 1; i < size_; ++i) u[i] = radius > 0 ? w[i] / radius : i == 1;
+    for (int j = 0; j < size_; ++j) {
+      double* const axis = axes + std::ptrdiff_t{j} * size_;
+      axis[0] = j < 2 ? root_half : 0;
+      for (int i = 1; i < size_; ++i) {
+        const double normal = u[i] + (i == 1 ? std::copysign(1.0, u[1]) : 0);
+        axis[i] = j < 2 ? (j == 0 ? root_half : -root_half) * u[i]
+                        : (i == j) - normal * u[j] / (1 + std::fabs(u[1]));
+      }
+      from_plain(axis, 1 / stretch_);
+    }
+    const double largest = (w[0] + radius) * (w[0] + radius);
+    std::fill_n(diagonal, size_, dual_norm_ / point_norm_);
+    diagonal[0] *= largest;
+    diagonal[1] /= largest;
+  }
 
-    const double* const lambda = vector(scaled_pair);
-    target[0] = lambda[0] * target[0] - tail_product(lambda, target);
-    for (int i = 1; i < size_; ++i) target[i] = (target[i] - target[0] * lambda[i]) / lambda[0];
-    boost(1, target);
-    for (int i = 0; i < size_; ++i) target[i] = dual_norm_ * (target[i] + vector(unit_dual)[i]);
-    from_plain(target, stretch_);
+  void aim(ConePair predictor, double weight, double mu, double* target) override {
+    scaled_product(0, predictor, 1, target);
+    for (int i = 0; i < size_; ++i) target[i] *= weight;
+    target[0] -= mu / (point_norm_ * dual_norm_);
+    product_to_target(1, target);
+  }
+
+  void correct_centrality(ConePair step, double length, double mu, double* target) override {
+    double* const product = vector(third_scratch);
+    scaled_product(1, step, length, product);
+    const double radius = std::sqrt(tail_product(product, product));
+    const double large = stray_from_centre(product[0] + radius, mu / (point_norm_ * dual_norm_));
+    const double small = stray_from_centre(product[0] - radius, mu / (point_norm_ * dual_norm_));
+    if (large == 0 && small == 0) return;
+    product[0] = 0.5 * (large + small);
+    for (int i = 1; i < size_; ++i) product[i] *= radius > 0 ? 0.5 * (large - small) / radius : 0;
+    product_to_target(0, product);
+    for (int i = 0; i < size_; ++i) target[i] += product[i];
   }
 
   double longest_step(ConePair step, double limit) override {
@@ -122,6 +146,7 @@ class SecondOrderBarrier final : public Barrier {
     scaled_pair,
     first_scratch,
     second_scratch,
+    third_scratch,
     vector_count
   };
 
@@ -129,6 +154,33 @@ class SecondOrderBarrier final : public Barrier {
 
   double tail_product(const double* a, const double* b) const {
     return std::inner_product(a + 1, a + size_, b + 1, 0.0);
+  }
+
+  /// The Jordan product of the two scaled members of `of_pair` times the pair plus `of_step` times the step.
+  /// It is divided by the scaled pair's squared Lorentz norm, so that λ's is 1.
+  void scaled_product(double of_pair, ConePair step, double of_step, double* product) {
+    double* const p = vector(first_scratch);
+    double* const q = vector(second_scratch);
+    to_plain(step.point, stretch_, p, of_step / point_norm_);
+    to_plain(step.dual, 1 / stretch_, q, of_step / dual_norm_);
+    boost(1, p);
+    boost(-1, q);
+    for (int i = 0; i < size_; ++i) {
+      p[i] += of_pair * vector(scaled_pair)[i];
+      q[i] += of_pair * vector(scaled_pair)[i];
+    }
+    product[0] = p[0] * q[0] + tail_product(p, q);
+    for (int i = 1; i < size_; ++i) product[i] = p[0] * q[i] + q[0] * p[i];
+  }
+
+  /// Turns such a product into the target that removes it, and adds `of_dual` times the pair's dual.
+  void product_to_target(double of_dual, double* v) {
+    const double* const lambda = vector(scaled_pair);
+    v[0] = lambda[0] * v[0] - tail_product(lambda, v);
+    for (int i = 1; i < size_; ++i) v[i] = (v[i] - v[0] * lambda[i]) / lambda[0];
+    boost(1, v);
+    for (int i = 0; i < size_; ++i) v[i] = dual_norm_ * (v[i] + of_dual * vector(unit_dual)[i]);
+    from_plain(v, stretch_);
   }
 
   /// The entry of J, where vᵀJv ≥ 0 in the cone.

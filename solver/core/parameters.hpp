@@ -147,6 +147,10 @@ struct Parameters {
   static constexpr double regularisation = 1e-9;  ///< of a diagonal entry that is 0
   static constexpr double distant_bound = 1e4;    ///< times the size of its variable
   static constexpr double relative_regularisation = 2e-15;
+  static constexpr double error_of_a_breakdown =
+      1e6;  ///< in allowed errors; the matrix is then factored again
+  static constexpr double rescuing_regularisation = 1e-11;  ///< of every unknown, after a breakdown
+  static constexpr double last_regularisation = 1e-8;       ///< after a second one
   static constexpr double largest_tilt = 1e4;
   static constexpr double largest_tilt_change = 10;
   static constexpr double refinement_share = 0.1;

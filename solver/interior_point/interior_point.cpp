@@ -58,7 +58,10 @@ double InteriorPoint::step() {
   Aim aim = corrector(steps.predictor(), predictor, reach < Parameters::short_step ? reach : 1, centring);
   Step step = steps.step_for(aim);
   double length = longest_step(step, 1 / share);
-  if (barriers_.empty()) improve_centrality(steps, aim, centring * mu_now, step, length);
+  // A corrector would repeat a semidefinite cone's decompositions, and cannot centre it.
+  const auto is_matrix = [](const ConeBlock& block) { return block.cone.kind == ConeKind::semidefinite; };
+  if (std::ranges::none_of(layout_.cones, is_matrix))
+    improve_centrality(steps, aim, centring * mu_now, step, length);
   if (length < Parameters::short_step) {
     Step safer = steps.step_for(
         corrector(steps.predictor(), predictor, 0, std::max(centring, Parameters::cautious_centring)));
@@ -112,18 +115,20 @@ Aim InteriorPoint::corrector(Aim aim, Step& predictor, double weight, double cen
   return aim;
 }
 
-/// Gondzio's correctors, which pull in the bounds' products that would stray from `mu` in a longer step.
+/// Gondzio's correctors, which pull in the products that would stray from `mu` in a longer step.
 void InteriorPoint::improve_centrality(NewtonSteps& steps, Aim& aim, double mu, Step& step, double& length) {
   for (int round = 0; round < Parameters::most_centrality_correctors && length < Parameters::long_step;
        ++round) {
     const double tried = std::min(1.0, 1.5 * length + 0.1);
-    const auto stray = [&](double product) {
-      return smaller(product - Interval{0.1 * mu, 10 * mu}.clamp(product), 10 * mu);
-    };
+    const auto stray = [&](double product) { return kernels::stray_from_centre(product, mu); };
     for (std::int32_t k = 0; k < layout_.bound_pairs; ++k) {
       const double slack = iterate_.slacks[k] + tried * step.slacks[k];
       aim.targets[k] +=
           stray(slack * (iterate_.multipliers[k] + tried * step.multipliers[k])) / iterate_.multipliers[k];
+    }
+    for (std::size_t c = 0; c < barriers_.size(); ++c) {
+      const ConeBlock& block = layout_.cones[c];
+      barriers_[c]->correct_centrality(step.pair_of(block), tried, mu, &aim.targets[block.first_pair]);
     }
     aim.kappa_target += stray((1 + tried * step.tau) * (iterate_.kappa + tried * step.kappa));
     Step better = steps.step_for(aim);

@@ -49,6 +49,40 @@ std::vector<std::int32_t> neighbours_in(const std::vector<Triplet>& list, std::v
   return neighbours;
 }
 
+/// Visits by columns the entries of A, and the zeros that give all the lines of a turned cone one pattern.
+template <class Visit>
+void for_each_filled_entry(const Layout& layout, const SparseMatrix& matrix, const Visit& visit) {
+  if (std::ranges::none_of(layout.cones, &ConeBlock::turned)) return for_each_nonzero(matrix, visit);
+  std::vector<const Cone*> turned(layout.entries());
+  for (const ConeBlock& block : layout.cones) {
+    if (block.turned) std::fill_n(turned.begin() + block.cone.start, block.cone.size, &block.cone);
+  }
+  std::vector<std::int32_t> rows;
+  std::vector<double> column(matrix.rows);
+  for (std::int32_t first = 0, end = 0; first < matrix.columns; first = end) {
+    end = first + (turned[first] ? turned[first]->size : 1);
+    rows.clear();
+    for (std::int64_t k = matrix.column_starts[first]; k < matrix.column_starts[end]; ++k) {
+      const Cone* const cone = turned[layout.variables + matrix.row_indices[k]];
+      if (!cone) rows.push_back(matrix.row_indices[k]);
+      for (int i = 0; cone && i < cone->size; ++i) rows.push_back(cone->start - layout.variables + i);
+    }
+    std::ranges::sort(rows);
+    rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
+    for (std::int32_t j = first; j < end; ++j) {
+      for (std::int64_t k = matrix.column_starts[j]; k < matrix.column_starts[j + 1]; ++k)
+        column[matrix.row_indices[k]] += matrix.values[k];
+      for (const std::int32_t i : rows) visit(i, j, std::exchange(column[i], 0));
+    }
+  }
+}
+
+bool is_curved(const ConeBlock& block, const SparseMatrix& quadratic) {
+  return !block.in_rows && quadratic.nonzeros() > 0 &&
+         quadratic.column_starts[block.cone.start] <
+             quadratic.column_starts[block.cone.start + block.cone.size];
+}
+
 }  // namespace
 
 std::vector<double> Coupling::multiply(std::span<const double> values) const {
@@ -85,6 +119,7 @@ Layout::Layout(const Problem& problem, const Domain& rows)
       pairs.push_back({e, 1, block.in_rows ? rows.lower[e - variables] : problem.variables.lower[e]});
   }
   choose_eliminations(problem);
+  choose_turns(problem);
   number_unknowns();
 }
 
@@ -109,11 +144,8 @@ void Layout::add_bounds(const Domain& domain, bool in_rows) {
 void Layout::choose_eliminations(const Problem& problem) {
   std::vector<std::int32_t> candidates;
   for (std::int32_t c = 0; c < std::ssize(cones); ++c) {
-    const Cone& cone = cones[c].cone;
-    const std::vector<std::int64_t>& starts = problem.quadratic.column_starts;
-    const bool is_curved = !cones[c].in_rows && problem.quadratic.nonzeros() > 0 &&
-                           starts[cone.start] < starts[cone.start + cone.size];
-    cones[c].eliminated = cone.kind == ConeKind::semidefinite && !is_curved;
+    cones[c].eliminated =
+        cones[c].cone.kind == ConeKind::semidefinite && !is_curved(cones[c], problem.quadratic);
     if (cones[c].eliminated) candidates.push_back(c);
   }
   if (candidates.empty()) return;
@@ -127,6 +159,18 @@ void Layout::choose_eliminations(const Problem& problem) {
     cones[c].eliminated = std::ssize(neighbours) <= 2 * std::int64_t{cone.size} &&
                           std::ranges::none_of(neighbours, [&](std::int32_t entry) { return gone[entry]; });
     if (cones[c].eliminated) std::fill_n(gone.begin() + cone.start, cone.size, true);
+  }
+}
+
+/// Only A is turned, so a cone stays as it is if Q touches it, or if a Schur complement might.
+void Layout::choose_turns(const Problem& problem) {
+  for (const bool in_rows : {false, true}) {
+    const auto faces = [&](const ConeBlock& other) { return other.eliminated && other.in_rows != in_rows; };
+    if (std::ranges::any_of(cones, faces)) continue;
+    for (ConeBlock& block : cones) {
+      if (block.in_rows == in_rows)
+        block.turned = kernels::has_scaling_axes(block.cone) && !is_curved(block, problem.quadratic);
+    }
   }
 }
 
@@ -159,15 +203,16 @@ void Layout::list_entries(const SparseMatrix& quadratic, const SparseMatrix& con
   for_each_nonzero(quadratic, [&](std::int32_t i, std::int32_t j, double value) {
     if (i >= j) add(unknown_of[i], unknown_of[j], value);
   });
-  for_each_nonzero(constraints, [&](std::int32_t i, std::int32_t j, double value) {
+  for_each_filled_entry(*this, constraints, [&](std::int32_t i, std::int32_t j, double value) {
     add(unknown_of[variables + i], unknown_of[j], value);
   });
   for (const ConeBlock& block : cones) {
     if (block.eliminated) continue;
     const std::int32_t first = unknown_of[block.cone.start];
     const std::int32_t end = first + block.cone.size;
-    if (block.first_extra >= 0) {
+    if (block.turned || block.first_extra >= 0) {
       for (std::int32_t i = first; i < end; ++i) add(i, i);
+      if (block.turned) continue;
       for (std::int32_t i = first; i < end; ++i) add(i, block.first_extra);
       for (std::int32_t i = first; i < end; ++i) add(i, block.first_extra + 1);
       continue;

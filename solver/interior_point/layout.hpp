@@ -40,6 +40,7 @@ struct ConeBlock {
   std::int32_t first_pair = 0;
   bool in_rows = false;
   bool eliminated = false;
+  bool turned = false;            ///< Its unknowns lie along the axes of its scaling: see cone_axes.hpp.
   std::int32_t first_extra = -1;  ///< the first of its two further unknowns, if it has them
 
   /// The sign of its unknowns' pivots.
@@ -48,8 +49,9 @@ struct ConeBlock {
   /// Whether its barrier's point is the slack, and its dual the multiplier, or the other way round.
   bool point_is_slack() const { return in_rows == eliminated; }
 
-  /// How many numbers its barrier's `write_scaling` writes.
+  /// How many of the matrix's entries hold its scaling.
   std::int64_t scaling_size() const {
+    if (turned) return cone.size;
     return first_extra >= 0 ? 3 * std::int64_t{cone.size} : cone.size * (cone.size + std::int64_t{1}) / 2;
   }
 };
@@ -73,7 +75,8 @@ struct Layout {
   std::int32_t unknowns() const { return static_cast<std::int32_t>(signs.size()); }
 
   /// Appends the matrix's entries, less the Schur complements: the diagonal, Q, A, and the cones' scalings in
-  /// the order that barriers write them. Only those of Q and A have their values. `values` may be null.
+  /// the order that barriers write them. Only those of Q and A have their values. `values` may be null. A is
+  /// filled out with zeros, so that the rows, or the columns, of a turned cone all have one pattern.
   void list_entries(const SparseMatrix& quadratic, const SparseMatrix& constraints,
                     std::vector<Position>& positions, std::vector<double>* values) const;
 
@@ -97,6 +100,7 @@ struct Layout {
  private:
   void add_bounds(const Domain& domain, bool in_rows);
   void choose_eliminations(const Problem& problem);
+  void choose_turns(const Problem& problem);
   void number_unknowns();
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/cones/barrier.hpp"
+#include "solver/interior_point/cone_axes.hpp"
 #include "solver/interior_point/scaled_problem.hpp"
 #include "solver/interior_point/schur_complement.hpp"
 
@@ -16,9 +17,10 @@ class NewtonMatrix {
                kernels::DenseAlgebra& algebra);
 
   /// Takes the cones' scalings from their barriers. For each unknown, `diagonal` is the magnitude of what its
-  /// bounds add to the diagonal, and `allowed` the error that its equation may be left with.
+  /// bounds add to the diagonal, and `allowed` the error that its equation may be left with, which is
+  /// overwritten.
   void factor(std::span<const double> diagonal, std::span<const double> regularisation,
-              std::span<const double> allowed);
+              std::span<double> allowed);
 
   /// Returns the unknowns, followed by H·B·unknowns for the scaling H and coupling B of each eliminated cone.
   /// The factors are those of a perturbed matrix, so they serve as a preconditioner.
@@ -38,8 +40,10 @@ class NewtonMatrix {
  private:
   /// Fills in the eliminated cones' part of `solution`, and returns the weighted product with the matrix.
   std::vector<double> multiply(std::vector<double>& solution) const;
-  void add_products(std::size_t first, std::size_t end, const std::vector<double>& solution,
-                    std::vector<double>& sums) const;
+  std::vector<double> multiply_by_data(const std::vector<double>& values,
+                                       const std::vector<double>& solution) const;
+  void add_products(const std::vector<double>& values, std::size_t first, std::size_t end,
+                    const std::vector<double>& solution, std::vector<double>& sums) const;
 
   const Layout& layout_;
   Factorization& factorization_;
@@ -47,6 +51,8 @@ class NewtonMatrix {
   kernels::DenseAlgebra& algebra_;
   std::vector<Position> positions_;
   std::vector<double> values_;
+  std::vector<double> unturned_;  ///< the same before any cone is turned; empty if none is
+  ConeAxes axes_;
   std::vector<std::int64_t> slots_;
   std::vector<SchurComplement> complements_;
   std::size_t first_scaling_;  ///< among the entries

@@ -33,12 +33,17 @@ NewtonSteps::NewtonSteps(const Layout& layout, const Barriers& barriers, NewtonM
         scaled_residuals_[k] += residuals.pairs[k];
     }
   }
-  factor(mu);
-  per_tau_ = solve(1, times(2, duals_));
+  // A cone's tiny pivots can make rounding errors grow without limit. Then every unknown is regularised.
+  for (const double least : {0.0, Parameters::rescuing_regularisation, Parameters::last_regularisation}) {
+    factor(mu, least);
+    per_tau_ = solve(1, times(2, duals_));
+    const auto [primal, dual] = matrix_.errors_left();
+    if (barriers.empty() || primal + dual < Parameters::error_of_a_breakdown) break;
+  }
   tau_divisor_ = larger(iterate.kappa, complementarity_ - along_residuals(per_tau_));
 }
 
-void NewtonSteps::factor(double mu) {
+void NewtonSteps::factor(double mu, double least_regularisation) {
   std::vector<double> errors = residuals_.entries;
   std::vector<double> room(layout_.entries(), infinity);  // the distance to the nearer bound
   for (std::size_t k = 0; k < layout_.pairs.size(); ++k) {
@@ -48,7 +53,7 @@ void NewtonSteps::factor(double mu) {
     stiffness_[entry] += points_[k] / duals_[k];
     room[entry] = smaller(room[entry], duals_[k]);
   }
-  std::vector<double> diagonal(layout_.unknowns()), added(layout_.unknowns()),
+  std::vector<double> diagonal(layout_.unknowns()), added(layout_.unknowns(), least_regularisation),
       allowed(layout_.unknowns(), 1.0);
   for (std::int32_t e = 0; e < layout_.entries(); ++e) {
     const std::int32_t k = layout_.unknown_of[e];
@@ -61,7 +66,7 @@ void NewtonSteps::factor(double mu) {
     const bool empty = is_row
                            ? layout_.roles[e] == Role::equation
                            : layout_.roles[e] == Role::bounded && room[e] > Parameters::distant_bound * size;
-    if (empty) added[k] = Parameters::regularisation * (is_row ? iterate_.tilt : 1 / iterate_.tilt);
+    if (empty) added[k] += Parameters::regularisation * (is_row ? iterate_.tilt : 1 / iterate_.tilt);
     // An error does no harm if it is small beside the residual, or beside μ once the entry multiplies it.
     allowed[k] = Parameters::refinement_share * (std::fabs(errors[e]) + mu / size);
   }

@@ -28,7 +28,7 @@ class NewtonSteps {
   Aim predictor() const { return {1, duals_, iterate_.kappa}; }
 
  private:
-  void factor(double mu);
+  void factor(double mu, double least_regularisation);
   Iterate solve(double reduction, const std::vector<double>& targets);
   std::vector<double> right_side(double reduction, const std::vector<double>& targets,
                                  std::vector<double>& offsets) const;

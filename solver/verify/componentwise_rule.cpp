@@ -98,6 +98,31 @@ ComponentwiseVerdict judge_with(const Floors& floors, const MeasuredPoint& point
   return {figures, describe_excess("the objective's estimated relative error", figures.gap, tolerances.gap)};
 }
 
+/// Drops the variables that a bound stops from growing a millionfold. The bound may be that of a row whose
+/// terms do not cancel, which is how some formats state a variable's, or the radius of a ball.
+void drop_bounded(const MeasuredPoint& point, const PointTerms& terms, std::vector<std::int32_t>& variables) {
+  const auto bound_ahead = [](const DomainView& domain, std::int32_t i, double value) {
+    return domain.in_cone(i) ? infinity
+                             : std::fabs(value > 0 ? domain.bounds(i).upper : domain.bounds(i).lower);
+  };
+  std::vector<double> per_bound(point.y.size());
+  for (std::int32_t i = 0; i < std::ssize(per_bound); ++i) {
+    const double bound = bound_ahead(point.rows, i, point.activity[i]);
+    if (is_normal(bound) && std::fabs(point.activity[i]) > 0.4 * terms.rows[i]) per_bound[i] = 1 / bound;
+  }
+  for (const Cone& cone : point.problem.rows.cones) {
+    const double radius = -point.problem.rows.lower[cone.start];
+    if (cone.kind == ConeKind::second_order && point.activity[cone.start] == 0 && radius > 0)
+      std::fill_n(per_bound.begin() + cone.start, cone.size, 1 / radius);
+  }
+  const std::vector<double> from_rows =
+      point.view.multiply(Operand::transposed_constraints, per_bound, Terms::largest);
+  std::erase_if(variables, [&](std::int32_t j) {
+    return std::fabs(point.x[j]) * std::max(from_rows[j], 1 / bound_ahead(point.variables, j, point.x[j])) >
+           1e-6;
+  });
+}
+
 /// Along a curved cone an optimum can be approached for ever, by a variable that grows as its multipliers
 /// fade or cancel. Returns the warning for that, or nothing. Multipliers that fade cannot pass without
 /// floors.
@@ -137,6 +162,7 @@ std::string find_runaway(const MeasuredPoint& point, const PointTerms& terms, Fl
       outsized.push_back(j);
   }
   if (ranks.all(outsized.empty())) return "";
+  drop_bounded(point, terms, outsized);
 
   std::vector<double> conic_multipliers(point.y.size());
   for (const Cone& cone : point.problem.rows.cones)

@@ -38,6 +38,11 @@ TEST_CASE("A problem with no answer ends by itself, with a warning and a useful 
     CAPTURE(entry.path());
     const Problem problem = read_problem(entry.path());
     const Solution solution = Solver(problem, {.device = Device::cpu, .method = method}).solve();
+    if (solution.status == Status::primal_infeasible) {  // No ray is exact, but one can have eight digits.
+      CHECK(entry.path().filename().string().starts_with("weakly-infeasible"));
+      CHECK(verify(problem, solution).accepted);
+      continue;
+    }
     CHECK((solution.status == Status::stalled || solution.status == Status::optimal));
     CHECK(verify(problem, solution).accepted == (solution.status == Status::optimal));
     REQUIRE(solution.warnings.size() == 1);

@@ -41,6 +41,18 @@ Vector product_with_written_scaling(kernels::Barrier& barrier, const Cone& cone,
   return product;
 }
 
+void check_axes(kernels::Barrier& barrier, std::size_t size) {
+  Vector axes(size * size), diagonal(size), image(size);
+  barrier.write_axes(axes.data(), diagonal.data());
+  for (std::size_t j = 0; j < size; ++j) {
+    barrier.multiply(&axes[j * size], image.data());
+    for (std::size_t i = 0; i < size; ++i) {
+      CHECK(interior::dot(std::span(axes).subspan(i * size, size), image) ==
+            Approx(i == j ? diagonal[j] : 0).margin(1e-12 * diagonal[0]));
+    }
+  }
+}
+
 void check_barrier(ConeKind kind, int size, const Vector& weights, unsigned seed) {
   Domain domain;
   domain.add_cone(kind, size, weights);
@@ -85,6 +97,7 @@ void check_barrier(ConeKind kind, int size, const Vector& weights, unsigned seed
   CHECK(interior::dot(step, result) > 0);
   CHECK(distance(product_with_written_scaling(*barrier, domain.cones[0], step), result) <
         1e-10 * distance(result, zero));
+  if (kernels::has_scaling_axes(domain.cones[0])) check_axes(*barrier, size);
 
   const double length = barrier->longest_step({step.data(), dual_step.data()}, 1);
   CHECK(length > 0);
@@ -105,6 +118,10 @@ TEST_CASE("Every cone's barrier centres, scales and steps") {
       }
     }
   });
+  for (const int size : {2, 4, 5}) {
+    check_barrier(ConeKind::second_order, size, {}, size);
+    check_barrier(ConeKind::rotated_second_order, size, {}, size);
+  }
 }
 
 }  // namespace

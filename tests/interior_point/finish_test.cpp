@@ -55,6 +55,27 @@ Problem largest_correlations(int order, bool on_rows) {
   return problem;
 }
 
+TEST_CASE("Short second-order cones on rows and on variables can share entries of the matrix") {
+  constexpr int size = 12;
+  Problem problem;
+  std::vector<Triplet> entries;
+  for (int j = 0; j < size; ++j) {
+    problem.objective.push_back(std::sin(3.0 * j));
+    for (int i = 0; i < size; ++i)
+      entries.push_back({i, j, i % 4 == 0 ? 0 : std::cos(i * j + j * j) + (i == j)});
+  }
+  for (int k = 0; k < size; k += 3)
+    entries.push_back({size, problem.variables.add_cone(ConeKind::second_order, 3), 1});
+  problem.constraints = SparseMatrix::from_triplets(size + 1, size, entries);
+  for (int k = 0; k < size; k += 4) problem.rows.lower[problem.rows.add_cone(ConeKind::second_order, 4)] = -1;
+  problem.rows.add_bounded(-infinity, 10);
+  const Options options{
+      .tolerance = 1e-8, .iteration_limit = 20, .presolve = false, .method = Method::interior_point};
+  const Solution solution = Solver(problem, options).solve();
+  CHECK(solution.status == Status::optimal);
+  CHECK(solution.primal_objective < 0);
+}
+
 void reaches_planted_optima(Device device) {
   unsigned seed = 0;
   for (const Cones cones : {Cones::none, Cones::second_order, Cones::all}) {

@@ -54,7 +54,8 @@ def test_ctrl_c_raises_and_the_solver_stays_usable():
         import os, signal, threading, warnings, halcone, models
         signal.signal(signal.SIGINT, signal.default_int_handler)
         solver = models.endless_solver()
-        batch = lambda: halcone.solve_batch(solver.problem, objective=[solver.problem.objective], tolerance=1e-30)
+        batch = lambda: halcone.solve_batch(solver.problem, objective=[solver.problem.objective], tolerance=1e-30,
+                                            method="pdhg")
         for call in (solver.solve, batch):
             try:
                 threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()

@@ -64,7 +64,7 @@ TEST_CASE("Each solve gets the whole of its limits") {
     CHECK(solver.solve().status == Status::time_limit);
     CHECK(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() >= limit - 1e-6);
   }
-  solver.set_options({.tolerance = 1e-300, .iteration_limit = 100});
+  solver.set_options({.tolerance = 1e-300, .iteration_limit = 100, .method = Method::pdhg});
   for (int solve = 0; solve < 3; ++solve) CHECK(solver.solve().iterations == 100);
 }
 

@@ -106,6 +106,12 @@ TEST_CASE("columns are removed") {
     lp.equation({{lp.x, 1}, {lp.y, -1}, {lp.column(0.25, 1.5, 4), -1}}, 0);
     expect_optimum(lp, {3, 2}, 2.875);
   }
+  SECTION("but not a penalty, which would swamp the other costs of its equation") {
+    lp.equation({{lp.x, 1}, {lp.y, -1}, {lp.column(1e6), 1}}, 0);
+    const Problem problem = lp.build();
+    const auto presolved = presolve(problem, never);
+    CHECK((presolved ? presolved->problem() : problem).objective == problem.objective);
+  }
   SECTION("an implied free singleton, with its equation") {
     lp.equation({{lp.x, 1}, {lp.y, 1}, {lp.column(3), -2}}, -4);
     expect_optimum(lp, {2, 2}, 11);

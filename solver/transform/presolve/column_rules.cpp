@@ -109,6 +109,20 @@ void absorb_if_row_is_tight(Workspace& work, std::int32_t row, Entry slack) {
   absorb(work, row, slack, {side, side}, reach);
 }
 
+/// Whether the singleton's cost holds it at 0, and would swamp the cost of another column if it were
+/// absorbed. That would also move the row's multiplier by the whole penalty, which is far from where PDHG
+/// starts.
+bool is_penalty(Workspace& work, std::int32_t row, Entry slack) {
+  constexpr double swamping = 100;
+  const double cost = work.cost[slack.index];
+  if (work.columns.bounds[slack.index].end(-cost) != 0) return false;
+  bool swamps = false;
+  work.for_row(row, [&](std::int32_t j, double value) {
+    swamps = swamps || std::abs(cost / slack.value * value) > swamping * std::abs(work.cost[j]);
+  });
+  return swamps;
+}
+
 void absorb_slacks_of(Workspace& work, std::int32_t row, std::vector<Entry>& slacks) {
   slacks.clear();
   double largest = 0;
@@ -127,10 +141,10 @@ void absorb_slacks_of(Workspace& work, std::int32_t row, std::vector<Entry>& sla
     if (work.cost[slack.index] == 0) {
       absorb(work, row, slack, target, bounds);
     } else if (std::abs(slack.value) >= smallest_pivot * largest && scans_left-- > 0) {
-      if (target.is_point()) {
-        absorb(work, row, slack, target, bounds);
-      } else {
+      if (!target.is_point()) {
         absorb_if_row_is_tight(work, row, slack);
+      } else if (!is_penalty(work, row, slack)) {
+        absorb(work, row, slack, target, bounds);
       }
     }
   }

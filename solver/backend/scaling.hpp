@@ -30,8 +30,9 @@ struct Scaler {
 
   /// Returns false if `deadline` passes first.
   HALCONE_CONTROL bool equilibrate(Deadline deadline, Scaling scaling = Scaling::usual) {
-    const int geometric_passes =
-        scaling == Scaling::thorough ? Parameters::thorough_geometric_passes : Parameters::geometric_passes;
+    const int geometric_passes = scaling == Scaling::thorough ? Parameters::thorough_geometric_passes
+                                 : scaling == Scaling::usual  ? Parameters::geometric_passes
+                                                              : 0;
     columns.start_from_ones();
     rows.start_from_ones();
     for (int pass = 0; pass < geometric_passes + Parameters::ruiz_passes; ++pass) {

@@ -87,6 +87,14 @@ struct Parameters {
   static constexpr double least_head_share = 1e-8;  ///< A smaller head counts as this share of the largest.
   static constexpr double least_diagonal_share = 1e-4;  ///< the same in a semidefinite cone
 
+  // Shearing thin cones. The counts are of iterations.
+  static constexpr double thin_cone_misfit = 0.05;      ///< of its ray, to its rows and to the boundary
+  static constexpr double least_thin_cone_share = 0.1;  ///< of all the cones
+  static constexpr double earliest_shearing = 1024;
+  static constexpr double latest_shearing = 20'000;
+  static constexpr double end_of_shearing_trial = 50'000;
+  static constexpr double error_that_keeps_shearing = 1e-2;
+
   // Searches for a ray.
   static constexpr double first_ray_search = 32;
   static constexpr double ray_search_spacing = 1.1;

@@ -39,6 +39,8 @@ void InteriorFinish::consider(const Check& check) {
   const PdhgWork pdhg = schedule_.follow(
       iterations, context_.acceptor.state.excess(check, context_.acceptor.tolerances), *iteration_work_);
   if (iterations < schedule_.next_attempt) return;
+  // Sheared cones suit PDHG, and not the finish.
+  if (context_.formulation.is_sheared() && iterations < Parameters::end_of_shearing_trial) return;
   if (schedule_.step_work == 0) {
     if (!schedule_.repays_analysis(pdhg, problem)) return;
     if (!completes([&] { analyse(); })) return;

@@ -3,6 +3,7 @@
 
 #include "solver/pipeline/pipeline.hpp"
 #include "solver/pipeline/rescaling.hpp"
+#include "solver/transform/cone_shearing.hpp"
 
 namespace halcone {
 
@@ -18,8 +19,8 @@ std::optional<Pipeline::Replan> Pipeline::replan_due(Run& run, std::int64_t give
   if (run.acceptor.transforms_failed()) return Replan::drop_transforms;
   if (may_rescale_) {
     if (std::optional<Rescaling> rescaling = rescaling_due(run, platform_.formulation(), *backend_)) {
-      if (rescaling->cone_sizes.empty()) return Replan::scale_thoroughly;
-      cone_sizes_ = std::move(rescaling->cone_sizes);
+      if (!rescaling->cone_sizes) return Replan::scale_thoroughly;
+      cone_sizes_ = std::move(*rescaling->cone_sizes);
       return Replan::rescale_cones;
     }
   }
@@ -46,7 +47,10 @@ void Pipeline::replan(Replan change, Run& run) {
       may_rescale_ = platform_.formulation().presolved != nullptr;
       return drop_presolve();
     case Replan::rescale_cones:
-      run.controller.say(Severity::note, "Rescaling cones whose entries differ in size");
+      run.controller.say(Severity::note,
+                         cone_sizes_.sheared   ? "Shearing cones whose rows measure small differences"
+                         : cone_sizes_.empty() ? "Shearing has not helped; continuing without it"
+                                               : "Rescaling cones whose entries differ in size");
       return continue_from(platform_.formulation().to_original(backend_->download(Stored::latest)));
     case Replan::scale_thoroughly:
       run.controller.say(Severity::note,
@@ -77,7 +81,8 @@ void Pipeline::follow_scaling_plan(bool from_origin) {
     scaling_ = scaling_in(*checkpoint_);
   }
   if (from_origin) scaling_ = Scaling::usual;
-  if (from_origin || !formulation.working_view().is_whole() || !cone_sizes_.fits(formulation.reduced()))
+  if (from_origin || !formulation.working_view().is_whole() || !cone_sizes_.fits(formulation.reduced()) ||
+      (cone_sizes_.sheared && options_.method == Method::interior_point))
     cone_sizes_ = {};
   if (formulation.rescaled ? formulation.rescaled->sizes() == cone_sizes_ : cone_sizes_.empty()) {
     if (formulation.rescaled && new_data_) formulation.rescaled->take_new_data();
@@ -86,8 +91,11 @@ void Pipeline::follow_scaling_plan(bool from_origin) {
   drop_backend();
   formulation.transformed_floors.forget();
   formulation.rescaled.reset();
-  if (!cone_sizes_.empty())
+  if (cone_sizes_.sheared) {
+    formulation.rescaled = std::make_unique<ConeShearing>(formulation.reduced());
+  } else if (!cone_sizes_.empty()) {
     formulation.rescaled = std::make_unique<ConeRescaling>(formulation.reduced(), cone_sizes_);
+  }
 }
 
 }  // namespace halcone

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "solver/transform/cone_sizes.hpp"
+#include "solver/transform/thin_cones.hpp"
 
 namespace halcone {
 namespace {
@@ -15,6 +16,20 @@ std::optional<ConeSizes> resize_cones(Run& run, const Formulation& formulation, 
     run.has_rescalable_cones = has_rescalable_cones(formulation.reduced(), formulation.threads);
   if (!*run.has_rescalable_cones) return std::nullopt;
   return better_cone_sizes(formulation, backend.download(Stored::latest));
+}
+
+/// It is tried once PDHG has proved slow, and only early enough to have its trial.
+bool should_shear(Run& run, const Formulation& formulation) {
+  const auto done = static_cast<double>(run.pdhg.iterations());
+  return done >= Parameters::earliest_shearing && done <= Parameters::latest_shearing &&
+         std::exchange(run.may_have_thin_cones, false) && !find_thin_cones(formulation.reduced()).empty();
+}
+
+/// The original problem judges, since the sheared one overstates its errors.
+bool shearing_has_failed(Run& run) {
+  constexpr Tolerances kept{Parameters::error_that_keeps_shearing, Parameters::error_that_keeps_shearing};
+  return static_cast<double>(run.pdhg.iterations()) >= Parameters::end_of_shearing_trial &&
+         !(kept.excess(Figures(run.acceptor.best(Status::iteration_limit))) <= 1);
 }
 
 /// A point runs away if there is no solution, or if the solution lies at the end of a long chain of growth.
@@ -46,6 +61,9 @@ std::optional<Rescaling> rescaling_due(Run& run, const Formulation& formulation,
   const std::int64_t done = run.pdhg.iterations();
   if (done < next_rescaling_pause(run)) return std::nullopt;
   run.schedule_rescaling();
+  if (formulation.is_sheared())
+    return shearing_has_failed(run) ? std::optional(Rescaling{ConeSizes{}}) : std::nullopt;
+  if (should_shear(run, formulation)) return Rescaling{ConeSizes{.sheared = true}};
   if (auto sizes = resize_cones(run, formulation, backend)) return Rescaling{std::move(*sizes)};
   const bool runs_away =
       !run.pdhg.lasting_primal_weight() && static_cast<double>(done) >= Parameters::earliest_thorough_scaling;

@@ -9,7 +9,7 @@
 namespace halcone {
 
 struct Rescaling {
-  ConeSizes cone_sizes;  ///< If this is empty, the matrix needs thorough scaling instead.
+  std::optional<ConeSizes> cone_sizes;  ///< If there are none, the matrix needs thorough scaling instead.
 };
 
 /// The iterations at which a run should pause to call `rescaling_due`.

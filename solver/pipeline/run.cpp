@@ -12,6 +12,7 @@ constexpr double state_version = 1;
 constexpr const char* pace_key = "seconds per step";
 constexpr const char* variable_sizes_key = "x cone sizes";
 constexpr const char* row_sizes_key = "y cone sizes";
+constexpr const char* sheared_key = "sheared cones";
 constexpr const char* thorough_key = "thorough scaling";
 constexpr const char* offer_key = "offered best";
 
@@ -20,6 +21,7 @@ constexpr const char* offer_key = "offered best";
 Run::Run(const Formulation& formulation, Backend& backend, const Options& options, Controller& limits,
          FinishSchedule& schedule, Scaling scaling)
     : tried_thorough_scaling(scaling == Scaling::thorough),
+      may_have_thin_cones(options.method != Method::interior_point && formulation.working_view().is_whole()),
       controller(limits),
       pdhg(backend, Reading::of(formulation.working(), options.norm), controller),
       acceptor(formulation, backend, options),
@@ -128,6 +130,7 @@ std::vector<double> Run::rule() const {
 
 ConeSizes cone_sizes_in(const Checkpoint& checkpoint) {
   const NamedVectors& state = checkpoint.state;
+  if (state.contains(sheared_key)) return {.sheared = true};
   if (!state.contains(variable_sizes_key) || !state.contains(row_sizes_key)) return {};
   return {state.at(variable_sizes_key), state.at(row_sizes_key)};
 }
@@ -151,7 +154,9 @@ Checkpoint Run::checkpoint() {
   made.state["tolerances"] = {acceptor.tolerances.feasibility, acceptor.tolerances.gap};
   made.state["rule"] = rule();
   if (scaling_ == Scaling::thorough) made.state[thorough_key] = {1};
-  if (formulation_.rescaled) {
+  if (formulation_.is_sheared()) {
+    made.state[sheared_key] = {1};
+  } else if (formulation_.rescaled) {
     made.state[variable_sizes_key] = formulation_.rescaled->sizes().variables;
     made.state[row_sizes_key] = formulation_.rescaled->sizes().rows;
   }

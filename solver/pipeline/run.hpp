@@ -41,6 +41,7 @@ class Run {
   double next_rescaling = infinity;          ///< in iterations
   double tried_thorough_scaling;             ///< 1 or 0
   std::optional<bool> has_rescalable_cones;  ///< found at the first pause
+  bool may_have_thin_cones;
   Controller& controller;
   Pdhg pdhg;
   Acceptor acceptor;

@@ -52,7 +52,8 @@ bool Pipeline::set_up(const Controller& controller) {
   }
   if (occasion.from_origin) primal_weight_.reset();
   if (primal_weight_) return true;
-  if (!backend_->choose_scales(controller.deadline(), scaling_)) return false;
+  const Scaling scaling = platform_.formulation().is_sheared() ? Scaling::ruiz_only : scaling_;
+  if (!backend_->choose_scales(controller.deadline(), scaling)) return false;
   for (const int count : block_lengths()) backend_->prepare(count);
   return true;
 }

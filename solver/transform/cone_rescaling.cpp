@@ -50,7 +50,7 @@ bool ConeSizes::fits(const Problem& problem) const {
     return std::ssize(sizes) == domain.size() &&
            std::ranges::all_of(sizes, [](double size) { return std::fabs(size) <= 100; });
   };
-  return suits(variables, problem.variables) && suits(rows, problem.rows);
+  return sheared || (suits(variables, problem.variables) && suits(rows, problem.rows));
 }
 
 ConeRescaling::Map ConeRescaling::make_map(const Domain& source, const std::vector<double>& sizes,
@@ -85,17 +85,17 @@ ConeRescaling::Map ConeRescaling::make_map(const Domain& source, const std::vect
           SparseMatrix::from_triplets(source.size(), source.size(), inverse)};
 }
 
-ConeRescaling::ConeRescaling(const Problem& source, ConeSizes sizes)
-    : source_(source),
-      sizes_(std::move(sizes)),
+ConeRescaling::ConeRescaling(const Problem& source, ConeSizes chosen)
+    : ConeTransform(std::move(chosen)),
+      source_(source),
       problem_{.sense = source.sense},
-      of_variables_(make_map(source.variables, sizes_.variables, problem_.variables)),
-      of_rows_(make_map(source.rows, sizes_.rows, problem_.rows)) {
+      of_variables_(make_map(source.variables, sizes().variables, problem_.variables)),
+      of_rows_(make_map(source.rows, sizes().rows, problem_.rows)) {
   const EigenMatrix substitution = to_eigen(of_variables_.inverse);
   problem_.constraints = triple_product(to_eigen(of_rows_.forward), source.constraints, substitution);
   if (source.quadratic.nonzeros() > 0)
     problem_.quadratic = triple_product(substitution.transpose(), source.quadratic, substitution);
-  take_new_data();
+  ConeRescaling::take_new_data();
 }
 
 /// Outside the cones the maps are the identity, and inside them the upper bounds are all infinite.

@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include "solver/transform/transform.hpp"
 
@@ -17,13 +18,28 @@ namespace halcone {
 struct ConeSizes {
   std::vector<double> variables;
   std::vector<double> rows;
+  bool sheared = false;  ///< The cones are sheared instead (cone_shearing.hpp), and the vectors are empty.
 
-  bool empty() const { return variables.empty() && rows.empty(); }
+  bool empty() const { return variables.empty() && rows.empty() && !sheared; }
   bool fits(const Problem& problem) const;
   friend bool operator==(const ConeSizes&, const ConeSizes&) = default;
 };
 
-class ConeRescaling final : public Transform {
+/// A transform that a solve takes up midway, to suit its cones.
+class ConeTransform : public Transform {
+ public:
+  explicit ConeTransform(ConeSizes sizes) : sizes_(std::move(sizes)) {}
+
+  const ConeSizes& sizes() const { return sizes_; }
+
+  /// Reads the source's costs and bounds again, without moving the problem.
+  virtual void take_new_data() = 0;
+
+ private:
+  ConeSizes sizes_;
+};
+
+class ConeRescaling final : public ConeTransform {
  public:
   ConeRescaling(const Problem& source, ConeSizes sizes);
 
@@ -32,11 +48,7 @@ class ConeRescaling final : public Transform {
   Point undo(const Point& point) const override;
   std::vector<double> undo_primal_ray(const std::vector<double>& ray) const override;
   std::vector<double> undo_dual_ray(const std::vector<double>& ray) const override;
-
-  const ConeSizes& sizes() const { return sizes_; }
-
-  /// Reads the source's costs and bounds again, without moving the problem.
-  void take_new_data();
+  void take_new_data() override;
 
  private:
   struct Map {
@@ -46,7 +58,6 @@ class ConeRescaling final : public Transform {
   static Map make_map(const Domain& source, const std::vector<double>& sizes, Domain& rescaled);
 
   const Problem& source_;
-  ConeSizes sizes_;
   Problem problem_;
   Map of_variables_, of_rows_;
 };

@@ -24,7 +24,7 @@ struct Formulation {
   const DistributedOperators* shared_original = nullptr;
   const DistributedOperators* shared_working = nullptr;
 
-  std::unique_ptr<ConeRescaling> rescaled;  ///< of the reduced problem; usually null
+  std::unique_ptr<ConeTransform> rescaled;  ///< of the reduced problem; usually null
 
   bool in_batch = false;
 
@@ -37,6 +37,7 @@ struct Formulation {
   ProblemView working_view() const { return {working(), threads, shared_working}; }
   const Ranks& ranks() const { return original_view().ranks(); }
   bool is_transformed() const { return presolved || rescaled; }
+  bool is_sheared() const { return rescaled && rescaled->sizes().sheared; }
   bool can_drop_transforms() const { return is_transformed() && !has_sparse_matrices(original); }
   bool is_slow_to_judge() const { return has_large_matrices(original) || has_sparse_matrices(original); }
   FloorsCache& working_floors() const { return is_transformed() ? transformed_floors : original_floors; }

@@ -1,0 +1,148 @@
+#include "solver/transform/thin_cones.hpp"
+
+#include <Eigen/Cholesky>
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "solver/core/parameters.hpp"
+
+namespace halcone {
+namespace {
+
+/// A row's number of entries, and the first two of them.
+struct RowStart {
+  std::int32_t length = 0;
+  std::array<std::int32_t, 2> columns{};
+  std::array<double, 2> values{};
+};
+
+std::vector<RowStart> row_starts(const SparseMatrix& matrix) {
+  std::vector<RowStart> rows(matrix.rows);
+  for (std::int32_t j = 0; j < matrix.columns; ++j) {
+    for (std::int64_t k = matrix.column_starts[j]; k < matrix.column_starts[j + 1]; ++k) {
+      RowStart& row = rows[matrix.row_indices[k]];
+      if (row.length++ >= 2) continue;
+      row.columns[row.length - 1] = j;
+      row.values[row.length - 1] = matrix.values[k];
+    }
+  }
+  return rows;
+}
+
+bool may_be_thin(const Cone& cone) {
+  return (cone.kind == ConeKind::second_order || cone.kind == ConeKind::rotated_second_order) &&
+         cone.size >= 3 && cone.size <= ThinCone::most_entries;
+}
+
+/// For a plain cone whose head is p + q, finds the entry that is ±(p − q), and so the rotated cone's heads.
+bool pair_heads(const RowStart* rows, ThinCone& thin) {
+  const RowStart& head = rows[0];
+  for (int k = 1; k < thin.size && head.length == 2; ++k) {
+    if (rows[k].length != 2 || rows[k].columns != head.columns) continue;
+    const int kept = rows[k].values[0] == head.values[0] ? 0 : 1;
+    if (rows[k].values[kept] != head.values[kept] || rows[k].values[1 - kept] != -head.values[1 - kept])
+      return false;
+    thin.paired = k;
+    thin.columns = {head.columns[kept], head.columns[1 - kept]};
+    thin.multiples = {std::numbers::sqrt2 * head.values[kept], std::numbers::sqrt2 * head.values[1 - kept]};
+    return true;
+  }
+  return false;
+}
+
+/// False unless each entry of the rotated cone is a multiple of one variable, and the heads have two.
+bool find_variables(const RowStart* rows, ConeKind kind, ThinCone& thin) {
+  if (kind == ConeKind::second_order && !pair_heads(rows, thin)) return false;
+  for (int k = thin.paired > 0 ? 2 : 0; k < thin.size; ++k) {
+    const RowStart& row = rows[k < 2 ? k : thin.place_of(k)];
+    if (row.length > 1) return false;
+    thin.columns[k] = row.length == 1 ? row.columns[0] : thin.columns[0];
+    thin.multiples[k] = row.values[0];
+    if (thin.owner_of(k) == k && !std::isnormal(thin.multiples[k])) return false;
+  }
+  // An entry that repeats b would differ from it only by a small difference again, so b becomes a.
+  for (int k = 2; k < thin.size; ++k) thin.swapped = thin.swapped || thin.owner_of(k) == 1;
+  if (thin.swapped) {
+    std::swap(thin.columns[0], thin.columns[1]);
+    std::swap(thin.multiples[0], thin.multiples[1]);
+  }
+  return thin.owner_of(1) == 1 && std::isnormal(thin.multiples[0]) && std::isnormal(thin.multiples[1]);
+}
+
+/// Fits a vector that starts with 1, by least squares, to the other rows that have a head, an entry of the
+/// tail and at most one other variable. False unless they nearly vanish on it, and it is near the cone's
+/// boundary.
+bool find_ray(const SparseMatrix& matrix, const std::vector<RowStart>& rows, const Cone& cone,
+              ThinCone& thin) {
+  constexpr int most = ThinCone::most_entries;
+  constexpr std::int64_t longest_column = 100;
+  using Vector = Eigen::Matrix<double, most, 1>;
+  Eigen::Matrix<double, most, most> gram = Eigen::Matrix<double, most, most>::Zero();
+  for (int tail = 2; tail < thin.size; ++tail) {
+    if (const int owner = thin.owner_of(tail); owner != tail) {
+      const Vector same =
+          thin.multiples[owner] * Vector::Unit(tail) - thin.multiples[tail] * Vector::Unit(owner);
+      gram += same * same.transpose() / same.squaredNorm();
+      if (thin.multiples[tail] == 0) continue;
+    }
+    const std::int64_t begin = matrix.column_starts[thin.columns[tail]];
+    const std::int64_t end = matrix.column_starts[thin.columns[tail] + 1];
+    if (end - begin > longest_column) return false;
+    for (std::int64_t place = begin; place < end; ++place) {
+      const std::int32_t i = matrix.row_indices[place];
+      if (rows[i].length > thin.size + 1 || (i >= cone.start && i < cone.start + cone.size)) continue;
+      Vector row = Vector::Zero();
+      for (int k = 0; k < thin.size; ++k) {
+        if (thin.owner_of(k) == k) row[k] = thin.coefficient(matrix, i, k) / thin.multiples[k];
+      }
+      const auto own = (row.array() != 0).count();
+      if (row.head<2>().isZero(0) || own < 2 || rows[i].length > own + 1) continue;
+      row.stableNormalize();
+      gram += row * row.transpose();
+    }
+  }
+  // The small ridge gives 0 to an entry that no row fixes.
+  auto normal = gram.bottomRightCorner<most - 1, most - 1>().eval();
+  normal.diagonal().array() += 1e-13;
+  Vector fitted;
+  fitted << 1, -normal.llt().solve(gram.col(0).tail<most - 1>());
+  const double squares = fitted.tail<most - 2>().squaredNorm();
+  const double slack = Parameters::thin_cone_misfit;
+  if (!(fitted.dot(gram * fitted) < slack * slack * gram(0, 0) &&
+        std::fabs(2 * fitted[1] - squares) < slack * squares))
+    return false;
+  thin.ray = {1, squares / 2};
+  for (int k = 2; k < thin.size; ++k) thin.ray[k] = fitted[k];
+  return true;
+}
+
+}  // namespace
+
+double ThinCone::coefficient(const SparseMatrix& matrix, std::int32_t row, int k) const {
+  if (owner_of(k) != k) return 0;
+  const std::int32_t column = columns[k];
+  const auto first = matrix.row_indices.begin();
+  const auto end = first + matrix.column_starts[column + 1];
+  const auto found = std::lower_bound(first + matrix.column_starts[column], end, row);
+  return found != end && *found == row ? matrix.values[found - first] : 0;
+}
+
+std::vector<ThinCone> find_thin_cones(const Problem& problem) {
+  const std::vector<Cone>& cones = problem.rows.cones;
+  const double fewest =
+      Parameters::least_thin_cone_share * static_cast<double>(cones.size() + problem.variables.cones.size());
+  if (static_cast<double>(std::ranges::count_if(cones, may_be_thin)) <= fewest) return {};
+  const std::vector<RowStart> rows = row_starts(problem.constraints);
+  std::vector<ThinCone> found;
+  for (std::int32_t c = 0; c < std::ssize(cones); ++c) {
+    ThinCone thin{c, cones[c].size};
+    if (may_be_thin(cones[c]) && find_variables(&rows[cones[c].start], cones[c].kind, thin) &&
+        find_ray(problem.constraints, rows, cones[c], thin))
+      found.push_back(thin);
+  }
+  if (static_cast<double>(found.size()) <= fewest) found.clear();
+  return found;
+}
+
+}  // namespace halcone

@@ -94,7 +94,8 @@ void Pipeline::follow_scaling_plan(bool from_origin) {
   if (cone_sizes_.sheared) {
     formulation.rescaled = std::make_unique<ConeShearing>(formulation.reduced());
   } else if (!cone_sizes_.empty()) {
-    formulation.rescaled = std::make_unique<ConeRescaling>(formulation.reduced(), cone_sizes_);
+    formulation.rescaled =
+        std::make_unique<ConeRescaling>(formulation.reduced(), cone_sizes_, formulation.threads);
   }
 }
 

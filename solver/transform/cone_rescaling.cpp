@@ -1,33 +1,15 @@
 #include "solver/transform/cone_rescaling.hpp"
 
-#include <Eigen/SparseCore>
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 
 #include "solver/core/cone_maps.hpp"
 #include "solver/core/host_algebra.hpp"
+#include "solver/core/triple_product.hpp"
 
 namespace halcone {
 namespace {
-
-using EigenMatrix = Eigen::SparseMatrix<double, Eigen::ColMajor, std::int64_t>;
-
-EigenMatrix to_eigen(const SparseMatrix& matrix) {
-  const std::vector<std::int64_t> rows(matrix.row_indices.begin(), matrix.row_indices.end());
-  return Eigen::Map<const EigenMatrix>(matrix.rows, matrix.columns, matrix.nonzeros(),
-                                       matrix.column_starts.data(), rows.data(), matrix.values.data());
-}
-
-SparseMatrix triple_product(const EigenMatrix& left, const SparseMatrix& middle, const EigenMatrix& right) {
-  EigenMatrix product = EigenMatrix(left * to_eigen(middle)) * right;
-  product.prune(0.0, 0.0);
-  const auto entries = static_cast<std::size_t>(product.nonZeros());
-  return SparseMatrix::from_csc(product.rows(), product.cols(),
-                                std::span<const std::int64_t>(product.outerIndexPtr(), product.cols() + 1),
-                                std::span<const std::int64_t>(product.innerIndexPtr(), entries),
-                                {product.valuePtr(), entries});
-}
 
 std::vector<double> mapped_by(const SparseMatrix& map, const std::vector<double>& values) {
   return multiply(map, values, values.size());
@@ -57,6 +39,8 @@ ConeRescaling::Map ConeRescaling::make_map(const Domain& source, const std::vect
                                            Domain& rescaled) {
   rescaled = source;
   std::vector<Triplet> forward, inverse;
+  forward.reserve(source.size() + source.cones.size());
+  inverse.reserve(forward.capacity());
   const DomainView view(source, 1);
   for (std::int32_t i = 0; i < source.size(); ++i) {
     if (!view.in_cone(i)) forward.push_back(inverse.emplace_back(Triplet{i, i, 1}));
@@ -85,16 +69,20 @@ ConeRescaling::Map ConeRescaling::make_map(const Domain& source, const std::vect
           SparseMatrix::from_triplets(source.size(), source.size(), inverse)};
 }
 
-ConeRescaling::ConeRescaling(const Problem& source, ConeSizes chosen)
+ConeRescaling::ConeRescaling(const Problem& source, ConeSizes chosen, int threads)
     : ConeTransform(std::move(chosen)),
       source_(source),
       problem_{.sense = source.sense},
       of_variables_(make_map(source.variables, sizes().variables, problem_.variables)),
       of_rows_(make_map(source.rows, sizes().rows, problem_.rows)) {
-  const EigenMatrix substitution = to_eigen(of_variables_.inverse);
-  problem_.constraints = triple_product(to_eigen(of_rows_.forward), source.constraints, substitution);
-  if (source.quadratic.nonzeros() > 0)
-    problem_.quadratic = triple_product(substitution.transpose(), source.quadratic, substitution);
+  const SparseMatrix& substitution = of_variables_.inverse;
+  problem_.constraints = triple_product(of_rows_.forward, source.constraints, substitution, threads);
+  if (source.quadratic.nonzeros() > 0) {
+    const SparseMatrix transposed =
+        SparseMatrix::from_csr(substitution.columns, substitution.rows, std::span(substitution.column_starts),
+                               std::span(substitution.row_indices), substitution.values);
+    problem_.quadratic = triple_product(transposed, source.quadratic, substitution, threads);
+  }
   ConeRescaling::take_new_data();
 }
 

@@ -41,7 +41,7 @@ class ConeTransform : public Transform {
 
 class ConeRescaling final : public ConeTransform {
  public:
-  ConeRescaling(const Problem& source, ConeSizes sizes);
+  ConeRescaling(const Problem& source, ConeSizes chosen, int threads = 1);
 
   const Problem& problem() const override { return problem_; }
   Point apply(const Point& point) const override;

@@ -64,7 +64,7 @@ std::optional<Rescaling> rescaling_due(Run& run, const Formulation& formulation,
   if (formulation.is_sheared())
     return shearing_has_failed(run) ? std::optional(Rescaling{ConeSizes{}}) : std::nullopt;
   if (should_shear(run, formulation)) return Rescaling{ConeSizes{.sheared = true}};
-  if (auto sizes = resize_cones(run, formulation, backend)) return Rescaling{std::move(*sizes)};
+  if (auto sizes = resize_cones(run, formulation, backend)) return Rescaling{std::move(sizes)};
   const bool runs_away =
       !run.pdhg.lasting_primal_weight() && static_cast<double>(done) >= Parameters::earliest_thorough_scaling;
   if (runs_away && std::exchange(run.tried_thorough_scaling, 1) == 0 &&

@@ -89,7 +89,7 @@ enum class Goal { optimality, primal_feasibility, dual_feasibility };
 
 /// How far the first scales follow the matrix. Thorough scaling follows chains of growth to their end, which
 /// on most problems overfits.
-/// Sheared cones leave tiny entries that mislead those passes, so they go without.
+/// `ruiz_only` is for sheared cones, whose tiny entries would mislead the geometric passes.
 enum class Scaling { usual, thorough, ruiz_only };
 
 enum class Stored { latest, best, ray, scales };

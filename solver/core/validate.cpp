@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "kernels/layout.hpp"
+#include "solver/core/matrix_entry.hpp"
 #include "solver/core/refuse.hpp"
 #include "solver/core/sparse_matrices.hpp"
 
@@ -34,11 +35,7 @@ void validate_magnitudes(const char* name, const SparseMatrix& matrix) {
 
 void validate_symmetry(const Problem& problem) {
   const SparseMatrix& matrix = problem.quadratic;
-  const auto entry = [&](std::int32_t row, std::int32_t column) {
-    const auto end = matrix.row_indices.begin() + matrix.column_starts[column + 1];
-    const auto found = std::lower_bound(matrix.row_indices.begin() + matrix.column_starts[column], end, row);
-    return found != end && *found == row ? matrix.values[found - matrix.row_indices.begin()] : 0.0;
-  };
+  const auto entry = [&](std::int32_t row, std::int32_t column) { return matrix_entry(matrix, row, column); };
   for (std::int32_t j = 0; j < matrix.columns; ++j) {
     for (std::int64_t k = matrix.column_starts[j]; k < matrix.column_starts[j + 1]; ++k) {
       const std::int32_t i = matrix.row_indices[k];

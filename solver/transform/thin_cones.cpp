@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "solver/core/matrix_entry.hpp"
 #include "solver/core/parameters.hpp"
 
 namespace halcone {
@@ -120,12 +121,7 @@ bool find_ray(const SparseMatrix& matrix, const std::vector<RowStart>& rows, con
 }  // namespace
 
 double ThinCone::coefficient(const SparseMatrix& matrix, std::int32_t row, int k) const {
-  if (owner_of(k) != k) return 0;
-  const std::int32_t column = columns[k];
-  const auto first = matrix.row_indices.begin();
-  const auto end = first + matrix.column_starts[column + 1];
-  const auto found = std::lower_bound(first + matrix.column_starts[column], end, row);
-  return found != end && *found == row ? matrix.values[found - first] : 0;
+  return owner_of(k) == k ? matrix_entry(matrix, row, columns[k]) : 0;
 }
 
 std::vector<ThinCone> find_thin_cones(const Problem& problem) {

@@ -1,5 +1,6 @@
 // PDHG on models with penalty costs, tiny data, rounding noise and cones of unlike entries.
 #include "tests/support/own_units.hpp"
+#include "tests/accuracy/resuming.hpp"
 #include "tests/support/hardware.hpp"
 
 #include <halcone/solver.hpp>
@@ -51,16 +52,7 @@ TEST_CASE("A solve that has rescaled its cones resumes as an unbroken one, and s
   Solver solver(problem, options);
   const Solution whole = solver.solve();
   REQUIRE(whole.status == Status::optimal);
-
-  Checkpoint last;
-  Options broken = options;
-  broken.iteration_limit = whole.iterations - 40;
-  broken.on_checkpoint = [&](const Checkpoint& checkpoint) { last = checkpoint; };
-  Solver(problem, broken).solve();
-  REQUIRE(last.state.contains("x cone sizes"));
-  Solver resumed(problem, options);
-  resumed.resume(last);
-  CHECK(resumed.solve().primal == whole.primal);
+  check_resumes_as_unbroken(problem, options, whole, 40, "x cone sizes");
 
   std::vector<double> doubled = problem.objective;
   for (double& cost : doubled) cost *= 2;

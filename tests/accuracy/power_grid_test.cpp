@@ -6,6 +6,7 @@
 #include "instances/random.hpp"
 #include "solver/transform/cone_shearing.hpp"
 #include "solver/transform/formulation.hpp"
+#include "tests/accuracy/resuming.hpp"
 #include "tests/support/hardware.hpp"
 
 namespace halcone::test {
@@ -161,16 +162,7 @@ TEST_CASE("A solve that has sheared its cones resumes as an unbroken one, and fo
                         .method = Method::pdhg};
   Solver solver(problem, options);
   const Solution whole = solver.solve();
-
-  Checkpoint last;
-  Options broken = options;
-  broken.iteration_limit = whole.iterations - 300;
-  broken.on_checkpoint = [&](const Checkpoint& checkpoint) { last = checkpoint; };
-  Solver(problem, broken).solve();
-  REQUIRE(last.state.contains("sheared cones"));
-  Solver resumed(problem, options);
-  resumed.resume(last);
-  CHECK(resumed.solve().primal == whole.primal);
+  check_resumes_as_unbroken(problem, options, whole, 300, "sheared cones");
 
   const Problem busier = Grid({.demand = 21}).problem();
   solver.update_row_bounds(busier.rows.lower, busier.rows.upper);

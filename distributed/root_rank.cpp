@@ -1,6 +1,7 @@
 #include "distributed/root_rank.hpp"
 
 #include "solver/core/fingerprint.hpp"
+#include "solver/transform/reduce.hpp"
 #include "solver/verify/certificate.hpp"
 
 namespace halcone::distributed {
@@ -42,8 +43,7 @@ RootOriginal::RootOriginal(const World& world, int root_rank, Problem given)
 
 std::unique_ptr<Presolved> RootOriginal::presolve(Deadline deadline) const {
   std::unique_ptr<Presolved> presolved;
-  if (world_.index() == root && !find_crossed_bounds(problem))
-    presolved = halcone::presolve(problem, deadline);
+  if (world_.index() == root && !find_crossed_bounds(problem)) presolved = simplify(problem, deadline);
   if (!world_.any(presolved != nullptr)) return nullptr;
   const double constant = world_.gather(presolved ? presolved->problem().objective_constant : 0)[root];
   return presolved ? std::move(presolved) : std::make_unique<NothingGiven>(problem.sense, constant);

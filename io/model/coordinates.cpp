@@ -17,11 +17,32 @@ constexpr std::int64_t parallel_entries = 1 << 17;
 
 using Position = std::pair<std::int32_t, std::int32_t>;  ///< column, then row
 
-/// Calls `use(row, column, value)` on every entry. Each column belongs to one thread, which meets its entries
-/// in the file's order and skips the batches that cannot hold any.
+/// Cuts the columns into `parts` runs. Each has about equally many entries if `starts` is given, and equally
+/// many columns if it is empty.
+std::vector<std::int64_t> cut_columns(std::int32_t columns, std::span<const std::int64_t> starts, int parts) {
+  std::vector<std::int64_t> cuts;
+  for (std::int64_t part = 0; part < parts; ++part) {
+    cuts.push_back(starts.empty()
+                       ? columns * part / parts
+                       : std::ranges::lower_bound(starts, starts.back() * part / parts) - starts.begin());
+  }
+  cuts.push_back(columns);
+  return cuts;
+}
+
+/// Calls `work(begin, end)` for each run between `cuts`.
+template <class Work>
+void for_each_run(const std::vector<std::int64_t>& cuts, int threads, const Work& work) {
+  for_ranges(std::ssize(cuts) - 1, 1, threads,
+             [&](std::int64_t first, std::int64_t last) { work(cuts[first], cuts[last]); });
+}
+
+/// Calls `use(row, column, value)` on every entry. Each run of columns belongs to one thread, which meets its
+/// entries in the file's order and skips the batches that cannot hold any.
 template <class Use>
-void for_each_by_column(const Coordinates& coordinates, std::int32_t columns, int threads, const Use& use) {
-  for_ranges(columns, columns / threads + 1, threads, [&](std::int64_t begin, std::int64_t end) {
+void for_each_by_column(const Coordinates& coordinates, const std::vector<std::int64_t>& cuts, int threads,
+                        const Use& use) {
+  for_each_run(cuts, threads, [&](std::int64_t begin, std::int64_t end) {
     for (const CoordinateBatch& batch : coordinates) {
       const std::int64_t first = begin - batch.column_offset;
       const std::int64_t last = end - 1 - batch.column_offset;
@@ -99,11 +120,13 @@ Gathered gather(const Coordinates& coordinates, std::int32_t rows, std::int32_t 
   SparseMatrix matrix{rows, columns};
   std::vector<std::int64_t>& starts = matrix.column_starts;
   assign_large(starts, std::size_t(columns) + 2, 0, threads);
-  for_each_by_column(coordinates, columns, threads, [&](auto, std::size_t j, double) { ++starts[j + 2]; });
+  for_each_by_column(coordinates, cut_columns(columns, {}, threads), threads,
+                     [&](auto, std::size_t j, double) { ++starts[j + 2]; });
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   assign_large(matrix.row_indices, count, 0, threads);
   assign_large(matrix.values, count, 0, threads);
-  for_each_by_column(coordinates, columns, threads, [&](std::int32_t i, std::int32_t j, double value) {
+  const std::vector<std::int64_t> cuts = cut_columns(columns, std::span(starts).subspan(1), threads);
+  for_each_by_column(coordinates, cuts, threads, [&](std::int32_t i, std::int32_t j, double value) {
     const std::int64_t k = starts[j + 1]++;
     matrix.row_indices[k] = i;
     matrix.values[k] = value;
@@ -113,8 +136,7 @@ Gathered gather(const Coordinates& coordinates, std::int32_t rows, std::int32_t 
   std::optional<Position> repeated;
   std::mutex mutex;
   std::atomic<bool> has_zeros = false;
-  const std::int64_t grain = threads == 1 ? columns : columns / (8 * threads) + 1;
-  for_ranges(columns, grain, threads, [&](std::int32_t begin, std::int32_t end) {
+  for_each_run(cut_columns(columns, starts, 8 * threads), threads, [&](std::int32_t begin, std::int32_t end) {
     std::vector<std::pair<std::int32_t, double>> scratch;
     for (std::int32_t j = begin; j < end; ++j) {
       sort_column(matrix, j, scratch);

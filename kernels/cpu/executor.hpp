@@ -38,6 +38,12 @@ class CpuExecutor {
     Matrix transposed;
   };
 
+  /// A pair without some of the matrix's rows. Vectors keep their numbering.
+  struct ShrunkPair {
+    PickedRows matrix;
+    Slices transposed;
+  };
+
   /// `poll` is called while arrays and matrices are built, and may interrupt that by throwing.
   explicit CpuExecutor(int threads, Poll poll = never_stop)
       : threads_(resolve_threads(threads)), poll_(std::move(poll)) {}
@@ -129,6 +135,25 @@ class CpuExecutor {
     for (int offset = first_offset; offset < first_offset + count; ++offset) {
       sweep(pair.matrix, second.state, first, offset);
       sweep(pair.transposed, first.state, second, offset);
+    }
+  }
+
+  static bool can_shrink(const MatrixPair& /*pair*/) { return true; }
+
+  /// Keeps the matrix's rows that are not `dropped`, which have at most `entries` entries and no cones.
+  static void shrink(const MatrixPair& pair, const std::uint8_t* dropped, std::int64_t /*entries*/,
+                     ShrunkPair& shrunk) {
+    pair.matrix.drop_rows(dropped, shrunk.matrix);
+    pair.transposed.drop_columns(dropped, shrunk.transposed);
+  }
+
+  /// As `alternate`, as if the dropped rows were not there.
+  template <class First, class Second>
+  void alternate_shrunk(MatrixPair& pair, const ShrunkPair& shrunk, const First& first, const Second& second,
+                        int first_offset, int count) const {
+    for (int offset = first_offset; offset < first_offset + count; ++offset) {
+      pair.matrix.sweep(shrunk.matrix, second.state, first, offset);
+      pair.transposed.sweep(shrunk.transposed, first.state, second, offset);
     }
   }
 

@@ -10,7 +10,7 @@
 #include "kernels/cuda/elementwise.cuh"
 #include "kernels/cuda/queue.hpp"
 #include "kernels/cuda/resident_sweeps.cuh"
-#include "kernels/cuda/short_row_sweep.cuh"
+#include "kernels/cuda/row_sweeps.cuh"
 #include "kernels/sparse/product_path.hpp"
 
 namespace halcone::kernels {
@@ -27,6 +27,7 @@ class CudaExecutor : public Queue {
   using Matrix = TiledMatrix;
   using Projector = CudaProjector;
   using Norms = CudaNorms;
+  using ShrunkPair = kernels::ShrunkPair;
 
   /// Host memory that kernels write directly.
   template <class T>
@@ -139,6 +140,31 @@ class CudaExecutor : public Queue {
     }
   }
 
+  static bool can_shrink(const MatrixPair& pair) {
+    return !pair.resident && !pair.matrix.library && pair.matrix.sections.size() == 1 &&
+           pair.transposed.sections.size() == 1 && pair.matrix.rows.starts.size() > 0;
+  }
+
+  void shrink(const MatrixPair& pair, const std::uint8_t* dropped, std::int64_t entries,
+              ShrunkPair& shrunk) const {
+    shrunk.rebuild(pair.matrix, pair.transposed, dropped, entries, stream());
+  }
+
+  template <class First, class Second>
+  void alternate_shrunk(MatrixPair& pair, const ShrunkPair& shrunk, const First& first, const Second& second,
+                        int first_offset, int count) const {
+    const ListedRows& listed = shrunk.listed();
+    for (int k = 0; k < count; ++k) {
+      if (listed.blocks() > 0) {
+        launch(listed_row_sweep_kernel<First>, {listed.blocks(), tile_threads, k > 0}, pair.matrix.view(),
+               listed, second.state, first, first_offset + k);
+      }
+      sweep_tiles(shrunk.view(pair.transposed), pair.transposed.sections.front(), first.state, second,
+                  first_offset + k, listed.blocks() > 0);
+      finish_deferred(pair.transposed, second, first_offset + k);
+    }
+  }
+
   void project(Projector& projector, double* values) const { projector.project(values, stream()); }
   void forget(Projector& projector) const { projector.forget(stream()); }
   void forget(Matrix& matrix) const {
@@ -193,13 +219,24 @@ class CudaExecutor : public Queue {
       launch(short_row_sweep_kernel<Step>, {blocks_for(matrix.rows.rows), tile_threads, overlaps_previous},
              view, *matrix.short_rows, x, step, offset);
     } else {
-      for (const Section& section : matrix.sections) {
-        launch(view.roles ? sweep_kernel<Step, true> : sweep_kernel<Step, false>,
-               {section.tiles, tile_threads, overlaps_previous && section.first_tile == 0},
-               matrix.view(section), x, step, offset);
-      }
+      for (const Section& section : matrix.sections)
+        sweep_tiles(matrix.view(section), section, x, step, offset, overlaps_previous);
     }
+    finish_deferred(matrix, step, offset);
+  }
+
+  template <class Step>
+  void sweep_tiles(const TiledView& view, const Section& section, const double* x, const Step& step,
+                   int offset, bool overlaps_previous) const {
+    launch(view.roles ? sweep_kernel<Step, true> : sweep_kernel<Step, false>,
+           {section.tiles, tile_threads, overlaps_previous && section.first_tile == 0}, view, x, step,
+           offset);
+  }
+
+  template <class Step>
+  void finish_deferred(Matrix& matrix, const Step& step, int offset) const {
     if (!matrix.projector) return;
+    const TiledView view = matrix.view();
     // A recorded point may become the answer, so it must lie in the cones.
     matrix.projector->project_iterate(view.deferred, step.records(), stream());
     launch(finish_deferred_kernel<Step>,

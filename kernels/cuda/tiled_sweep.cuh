@@ -20,8 +20,8 @@ struct Combine {
   __device__ double operator()(double a, double b) const { return Reduction::combine(a, b); }
 };
 
-/// Whether a range of entries is spread over a block's threads, or all belongs to one thread.
-enum class Spread { across_block, own_row };
+/// Whether a range of entries is spread over a block's threads or a warp's, or all belongs to one thread.
+enum class Spread { across_block, across_warp, own_row };
 
 /// A thread's first few entries of a range. All its loads are in flight before any is used.
 template <Spread How = Spread::across_block>
@@ -29,7 +29,10 @@ struct ThreadEntries {
   int index[entries_per_thread];
   double value[entries_per_thread];
 
-  __device__ static int place(int j) { return How == Spread::own_row ? j : threadIdx.x + j * tile_threads; }
+  __device__ static int place(int j) {
+    if (How == Spread::across_warp) return WarpTeam::rank() + j * warp_lanes;
+    return How == Spread::own_row ? j : threadIdx.x + j * tile_threads;
+  }
 
   /// A thread that reads along its own row returns to the same cache lines, so only its loads stay cached.
   template <class T>
@@ -92,7 +95,7 @@ __device__ bool reduce_part(const TiledView& matrix, const DeviceTile& tile, con
                             double& result) {
   using Block = BlockTeam<tile_threads>;
   double sum = 0;
-  for (int done = 0; done < tile.entries; done += tile_entries) {
+  for (int done = 0; done == 0 || done < tile.entries; done += tile_entries) {
     ThreadEntries<> entries(matrix, tile.first_entry + done, tile.entries - done);
     if (done == 0) wait_for_input();
     entries.gather<Reduction>(x);

@@ -141,7 +141,8 @@ void bind_problem(nb::module_& module) {
       .def_ro("constraints", &Problem::constraints)
       .def_ro("rows", &Problem::rows)
       .def_ro("variables", &Problem::variables)
-      .def("validate_structure", &validate_any_structure, without_gil);
+      .def(
+          "validate_structure", [](const Problem& problem) { validate_any_structure(problem); }, without_gil);
   bind_member(problem, "name", &Problem::name);
   bind_member(problem, "objective", &Problem::objective);
   bind_member(problem, "row_names", &Problem::row_names);

@@ -133,6 +133,9 @@ class Backend {
   virtual void start_at(const Point& point) = 0;
   virtual void start_at_best() = 0;
 
+  /// Chooses variables to leave out of the steps until the next call, or a new start. It only saves time.
+  virtual void shrink() {}
+
   /// Takes `count` steps, of an epoch that has had `epoch_iterations`, and measures the last.
   virtual Measurement advance(const StepSizes& step_sizes, std::int64_t epoch_iterations, int count) = 0;
 
@@ -171,6 +174,6 @@ std::unique_ptr<Backend> make_cpu_backend(const Problem& problem, int threads,
                                           const kernels::Poll& poll = kernels::never_stop);
 std::unique_ptr<Backend> make_cuda_backend(const Problem& problem,
                                            kernels::ProductPath path = kernels::ProductPath::automatic,
-                                           kernels::Stream stream = nullptr);
+                                           kernels::Stream stream = nullptr, int threads = 1);
 
 }  // namespace halcone

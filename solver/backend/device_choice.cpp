@@ -90,6 +90,11 @@ std::int64_t DeviceChoice::iterations_until_gpu(const Problem& problem) const {
   return may_move ? iterations_before_gpu(problem) : std::numeric_limits<std::int64_t>::max();
 }
 
+bool DeviceChoice::starts_on_gpu(const Problem& problem) {
+  if (options_.device != Device::automatic) return options_.device == Device::cuda;
+  return iteration_cost(problem) >= Parameters::cost_that_stays_on_gpu && has_gpu();
+}
+
 PlacedBackend DeviceChoice::make_backend(const Problem& problem, std::int64_t iterations, Deadline deadline,
                                          const kernels::Poll& poll) {
   if (on_gpu_ || iterations >= iterations_until_gpu(problem)) {
@@ -110,7 +115,8 @@ PlacedBackend DeviceChoice::try_gpu(const Problem& problem, std::int64_t iterati
   PlacedBackend backend(nullptr, {gpu_->ordinal});
   try {
     const kernels::GpuScope scope(gpu_->ordinal);
-    backend.reset(make_cuda_backend(problem, product_path(options_), options_.stream).release());
+    backend.reset(
+        make_cuda_backend(problem, product_path(options_), options_.stream, options_.threads).release());
   } catch (const DeviceError& error) {
     if (options_.device == Device::cuda) throw;
     gpu_ = Gpu{.description = error.what()};

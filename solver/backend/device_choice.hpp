@@ -63,6 +63,9 @@ class DeviceChoice {
 
   bool has_gpu();
 
+  /// Whether a solve of this problem is bound for a GPU even before it is presolved.
+  bool starts_on_gpu(const Problem& problem);
+
   /// For a solve that has taken `steps`. Says what was chosen and why. Null if `deadline` passes first.
   PlacedBackend make_backend(const Problem& problem, std::int64_t iterations, Deadline deadline,
                              const kernels::Poll& poll);

@@ -5,6 +5,7 @@
 
 #include "solver/backend/backend.hpp"
 #include "solver/backend/pdhg_vectors.hpp"
+#include "solver/backend/shrinking.hpp"
 #include "solver/backend/warm_start_scaling.hpp"
 #include "solver/core/noise.hpp"
 
@@ -53,7 +54,7 @@ class Engine final : public Backend {
   void prepare(int count) override {
     for (const bool opens_epoch : {false, true}) {
       const BlockShape block{count, opens_epoch};
-      executor_.prepare(key_of(block), [&] { queue_block(block); });
+      executor_.prepare(key_of(block), [&] { method_.take_block(block, method_); });
     }
   }
 
@@ -86,14 +87,24 @@ class Engine final : public Backend {
     executor_.template assign<double>(variables_.next, point.primal);
     executor_.template assign<double>(rows_.next, point.dual);
     method_.start_at_latest();
+    shrinking_.forget();
   }
 
-  void start_at_best() override { method_.start_at_best(); }
+  void start_at_best() override {
+    method_.start_at_best();
+    shrinking_.forget();
+  }
+
+  void shrink() override { shrinking_.choose(); }
 
   Measurement advance(const StepSizes& step_sizes, std::int64_t epoch_iterations, int count) override {
     const auto block = BlockShape::of(epoch_iterations, count);
     method_.set_schedule(step_sizes, epoch_iterations);
-    executor_.replay(key_of(block), [&] { queue_block(block); });
+    if (shrinking_.is_active()) {
+      method_.take_block(block, shrinking_);
+    } else {
+      executor_.replay(key_of(block), [&] { method_.take_block(block, method_); });
+    }
     executor_.wait();
     return method_.measurement(block);
   }
@@ -102,17 +113,17 @@ class Engine final : public Backend {
                                 int slice, const std::function<bool()>& go_on) override {
     auto block = BlockShape::of(epoch_iterations, count);
     method_.set_schedule(step_sizes, epoch_iterations);
-    method_.open_block(block);
+    method_.open_block(block, shrinking_);
     slice = std::max(slice, 2);  // A lone step may take another kernel, which rounds differently.
     for (int done = 0; done < block.plain_iterations();) {
       const int left = block.plain_iterations() - done;
       const int now = left < slice + 2 ? left : slice;
-      method_.take_iterations(block.first_plain() + done, now, false);
+      shrinking_.take_iterations(block.first_plain() + done, now, false);
       done += now;
       executor_.wait();
       if (!go_on()) block.count = count = block.first_plain() + done + 1;
     }
-    method_.close_block(block);
+    method_.close_block(block, shrinking_);
     executor_.wait();
     return method_.measurement(block);
   }
@@ -146,6 +157,7 @@ class Engine final : public Backend {
       const auto values = executor_.download(array);
       saved[name].assign(values.begin(), values.end());
     });
+    shrinking_.save(saved);
     return saved;
   }
 
@@ -164,6 +176,7 @@ class Engine final : public Backend {
     });
     scaler_.norms.matrix = saved.at("norms")[0];
     scaler_.norms.quadratic = saved.at("norms")[1];
+    shrinking_.restore(saved);
     return true;
   }
 
@@ -208,12 +221,6 @@ class Engine final : public Backend {
     }
   }
 
-  void queue_block(BlockShape block) {
-    method_.open_block(block);
-    method_.take_plain_iterations(block);
-    method_.close_block(block);
-  }
-
   const Problem& problem_;
   Noise noise_;  ///< only the faint rows
   Executor executor_;
@@ -223,6 +230,7 @@ class Engine final : public Backend {
   Objective<Executor> objective_;
   Scaler<Executor> scaler_;
   PdhgVectors<Executor> method_{executor_, matrices_, scaler_};
+  Shrinking<Executor> shrinking_{method_, problem_};
   WarmStartScaler<Executor> warm_start_scaler_{scaler_};
 };
 

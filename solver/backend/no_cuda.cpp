@@ -6,7 +6,7 @@
 namespace halcone {
 
 std::unique_ptr<Backend> make_cuda_backend(const Problem& /*problem*/, kernels::ProductPath /*path*/,
-                                           kernels::Stream /*stream*/) {
+                                           kernels::Stream /*stream*/, int /*threads*/) {
   throw DeviceError(kernels::probe_cuda().description);
 }
 

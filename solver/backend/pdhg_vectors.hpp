@@ -94,27 +94,33 @@ struct PdhgVectors {
     fill_on(executor, 1, schedule.data(), Schedule{step_sizes, static_cast<double>(epoch_iterations)});
   }
 
-  // A block is these three in turn, which only queue their work.
+  // A block is `open_block`, its plain iterations and `close_block`, which only queue their work. The
+  // `stepper` takes the iterations: it is this object, or a Shrinking of it.
 
-  HALCONE_CONTROL void open_block(BlockShape block) {
+  template <class Stepper>
+  HALCONE_CONTROL void open_block(BlockShape block, Stepper& stepper) {
     // A block then depends on nothing that a checkpoint lacks.
     for (Side<Executor>* side : {&variables, &rows}) {
       executor.forget(side->matrix);
       executor.forget(side->projector);
     }
     if (!block.opens_epoch) return;
-    take_iterations(0, 1, true);
+    stepper.take_iterations(0, 1, true);
     gauge().motion(first_motion);
   }
 
-  HALCONE_CONTROL void take_plain_iterations(BlockShape block) {
-    take_iterations(block.first_plain(), block.plain_iterations(), false);
-  }
-
-  HALCONE_CONTROL void close_block(BlockShape block) {
-    take_iterations(block.count - 1, 1, true);
+  template <class Stepper>
+  HALCONE_CONTROL void close_block(BlockShape block, Stepper& stepper) {
+    stepper.take_iterations(block.count - 1, 1, true);
     gauge().motion(last_motion);
     gauge().point(point);
+  }
+
+  template <class Stepper>
+  HALCONE_CONTROL void take_block(BlockShape block, Stepper& stepper) {
+    open_block(block, stepper);
+    stepper.take_iterations(block.first_plain(), block.plain_iterations(), false);
+    close_block(block, stepper);
   }
 
   /// Once the executor has done the block.

@@ -65,7 +65,7 @@ class ScenarioRun {
       open_block();
       if (plan_.path == Path::multivectors && block().plain_iterations() > 0)
         return await_iterations(awaited);
-      space_.method.take_plain_iterations(block());
+      space_.method.take_iterations(block().first_plain(), block().plain_iterations(), false);
     }
   }
 
@@ -121,7 +121,7 @@ class ScenarioRun {
   HALCONE_HOST_DEVICE void open_block() {
     course_.block = iteration_.next_block(plan_.iteration_limit - iterations());
     space_.method.set_schedule(course_.block.step_sizes, course_.block.epoch_iterations);
-    space_.method.open_block(block());
+    space_.method.open_block(block(), space_.method);
     course_.check.measurement.first = *space_.method.first_motion;
     stage() = Stage::awaiting_iterations;
   }
@@ -140,7 +140,7 @@ class ScenarioRun {
 
   HALCONE_HOST_DEVICE void close_block() {
     space_.method.first_motion.value = course_.check.measurement.first;  // perhaps of an earlier launch
-    space_.method.close_block(block());
+    space_.method.close_block(block(), space_.method);
     course_.check = iteration_.account_for(course_.block, space_.method.measurement(block()));
     Check& check = course_.check;
     if (course_.acceptance.wants_componentwise(check, plan_.tolerances, true)) {

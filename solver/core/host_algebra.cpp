@@ -47,21 +47,21 @@ bool is_shifted(const Cone& cone, LargeMatrices large) {
 template <class Handles>
 std::vector<double> DomainView::project_unless(Set set, std::vector<double> values,
                                                const Handles& handles) const {
-  for (std::int32_t i = 0; i < domain_.size(); ++i) {
+  for_each_index(domain_.size(), threads_, [&](std::int32_t i) {
     if (in_cone(i)) {
       if (set == Set::points) values[i] -= domain_.lower[i];
     } else {
       values[i] = box_of(set, i).clamp(values[i]);
     }
-  }
+  });
   if (domain_.cones.empty()) return values;
 
   std::vector<Cone> cones = set == Set::multipliers ? dual_cones(domain_.cones) : domain_.cones;
   std::erase_if(cones, [&](const Cone& cone) { return handles(cone, &values[cone.start]); });
   kernels::CpuProjector(cones, domain_.power_weights, threads_).project(values.data());
-  for (std::int32_t i = 0; set == Set::points && i < domain_.size(); ++i) {
+  for_each_index(set == Set::points ? domain_.size() : 0, threads_, [&](std::int32_t i) {
     if (in_cone(i)) values[i] += domain_.lower[i];
-  }
+  });
   return values;
 }
 
@@ -82,13 +82,14 @@ std::vector<double> DomainView::bring_inside(Set set, std::vector<double> produc
 
 std::int32_t DomainView::first_outside(Set set, const std::vector<double>& values) const {
   constexpr double rounding = 1e-10;
-  for (std::int32_t i = 0; i < domain_.size(); ++i) {
-    if (!std::isfinite(values[i]) || (!in_cone(i) && box_of(set, i).clamp(values[i]) != values[i])) return i;
-  }
-  if (domain_.cones.empty()) return -1;
+  const std::int64_t entry = find_first_index(domain_.size(), threads_, [&](std::int32_t i) {
+    return !std::isfinite(values[i]) || (!in_cone(i) && box_of(set, i).clamp(values[i]) != values[i]);
+  });
+  if (entry >= 0 || domain_.cones.empty()) return static_cast<std::int32_t>(entry);
 
   const std::vector<double> nearest = project(set, values);
-  for (const Cone& cone : domain_.cones) {
+  const std::int64_t missed = find_first_index(std::ssize(domain_.cones), threads_, [&](std::int64_t c) {
+    const Cone& cone = domain_.cones[c];
     NormTotals distance;
     NormTotals size;
     for (std::int32_t i = cone.start; i < cone.start + cone.size; ++i) {
@@ -96,9 +97,9 @@ std::int32_t DomainView::first_outside(Set set, const std::vector<double>& value
       size.add(values[i]);
       if (set == Set::points) size.add(domain_.lower[i]);
     }
-    if (!(distance[Norm::infinity] <= rounding * size[Norm::infinity])) return cone.start;
-  }
-  return -1;
+    return !(distance[Norm::infinity] <= rounding * size[Norm::infinity]);
+  });
+  return missed < 0 ? -1 : domain_.cones[missed].start;
 }
 
 }  // namespace halcone

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <vector>
 
@@ -29,6 +30,19 @@ void for_each_index(std::int64_t size, int threads, const Work& work) {
   in_shares(size, 4 * size, threads, [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t i = begin; i < end; ++i) work(i);
   });
+}
+
+/// The least index below `size` that passes `test`, or −1.
+template <class Test>
+std::int64_t find_first_index(std::int64_t size, int threads, const Test& test) {
+  std::atomic<std::int64_t> first = size;
+  in_shares(size, 2 * size, threads, [&](std::int64_t begin, std::int64_t end) {
+    while (begin < end && !test(begin)) ++begin;
+    if (begin == end) return;
+    for (std::int64_t known = first; begin < known && !first.compare_exchange_weak(known, begin);) {
+    }
+  });
+  return first < size ? first.load() : -1;
 }
 
 /// Calls `add(i, totals)` for each index. `Totals` has a member `merge`.
@@ -74,11 +88,25 @@ void for_each_entry_by_row(const SparseMatrix& matrix, int threads, const Visit&
   });
 }
 
+/// Calls `work(begin, end)` for runs of columns with about equally many entries.
+template <class Work>
+void in_column_shares(const SparseMatrix& matrix, int threads, const Work& work) {
+  const std::vector<std::int64_t>& starts = matrix.column_starts;
+  const auto column_at = [&](std::int64_t place) {
+    const auto is_before = [&](const std::int64_t& start) {
+      return start + (&start - starts.data()) < place;
+    };
+    return std::partition_point(starts.begin(), starts.end(), is_before) - starts.begin();
+  };
+  in_shares(matrix.nonzeros() + matrix.columns, matrix.nonzeros(), threads,
+            [&](std::int64_t begin, std::int64_t end) { work(column_at(begin), column_at(end)); });
+}
+
 /// For each column, folds `add(total, row, value)` over its entries from `first`, and calls `keep(column,
 /// total)`.
 template <class Total, class Add, class Keep>
 void fold_columns(const SparseMatrix& matrix, int threads, Total first, const Add& add, const Keep& keep) {
-  in_shares(matrix.columns, matrix.nonzeros(), threads, [&](std::int64_t begin, std::int64_t end) {
+  in_column_shares(matrix, threads, [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t j = begin; j < end; ++j) {
       Total total = first;
       for (std::int64_t k = matrix.column_starts[j]; k < matrix.column_starts[j + 1]; ++k)

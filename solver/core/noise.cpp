@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "solver/core/cone_pooling.hpp"
+#include "solver/core/host_loops.hpp"
+#include "solver/core/matrix_entry.hpp"
 
 namespace halcone {
 namespace {
@@ -24,23 +26,30 @@ bool may_be_noise(double value) { return value != 0 && std::fabs(value) <= large
 
 /// Takes the largest entry of each row and column of the block.
 std::optional<SparseMatrix> without_noise(const SparseMatrix& block, const std::vector<double>& of_rows,
-                                          const std::vector<double>& of_columns) {
+                                          const std::vector<double>& of_columns, int threads) {
+  const auto is_noise = [&](std::int32_t i, std::int32_t j, double value) {
+    return may_be_noise(value) && std::fabs(value) <= noise_share * std::min(of_rows[i], of_columns[j]);
+  };
+  const auto has_noise = [&](std::int32_t j) {
+    bool found = false;
+    for_each_in_column(block, j,
+                       [&](std::int32_t i, double value) { found = found || is_noise(i, j, value); });
+    return found;
+  };
+  if (find_first_index(block.columns, threads, has_noise) < 0) return std::nullopt;
+
   SparseMatrix cleaned{block.rows, block.columns};
-  bool found = false;
+  cleaned.row_indices.reserve(block.nonzeros());
+  cleaned.values.reserve(block.nonzeros());
   for (std::int32_t j = 0; j < block.columns; ++j) {
-    for (std::int64_t k = block.column_starts[j]; k < block.column_starts[j + 1]; ++k) {
-      const std::int32_t i = block.row_indices[k];
-      const double value = block.values[k];
-      if (may_be_noise(value) && std::fabs(value) <= noise_share * std::min(of_rows[i], of_columns[j])) {
-        found = true;
-        continue;
-      }
+    for_each_in_column(block, j, [&](std::int32_t i, double value) {
+      if (is_noise(i, j, value)) return;
       cleaned.row_indices.push_back(i);
       cleaned.values.push_back(value);
-    }
+    });
     cleaned.column_starts.push_back(cleaned.nonzeros());
   }
-  return found ? std::optional(std::move(cleaned)) : std::nullopt;
+  return cleaned;
 }
 
 std::vector<FaintRow> find_faint_rows(const ProblemView& view, const std::vector<double>& of_rows,
@@ -70,7 +79,9 @@ double noise_among(const ProblemView& view, std::initializer_list<std::span<cons
 }  // namespace
 
 Noise Noise::find(const ProblemView& view) {
-  if (!view.ranks().any(std::ranges::any_of(view.block().values, may_be_noise))) return {};
+  const std::vector<double>& values = view.block().values;
+  const auto is_suspect = [&](std::int64_t k) { return may_be_noise(values[k]); };
+  if (!view.ranks().any(find_first_index(std::ssize(values), view.threads, is_suspect) >= 0)) return {};
   const Problem& problem = view.problem;
   const auto largest_entries = [&](Operand operand, const Domain& inputs, const Domain& outputs) {
     return pooled(view.multiply(operand, std::vector<double>(inputs.size(), 1), Terms::largest), outputs);
@@ -90,7 +101,8 @@ Noise Noise::find(const ProblemView& view) {
   }
   Noise noise{.faint_rows = find_faint_rows(view, of_rows, of_columns)};
   const std::vector<double> of_block_rows = view.spread(Axis::rows, of_rows);
-  noise.cleaned = without_noise(view.block(), of_block_rows, view.spread(Axis::variables, of_columns));
+  noise.cleaned =
+      without_noise(view.block(), of_block_rows, view.spread(Axis::variables, of_columns), view.threads);
   return noise;
 }
 

@@ -36,6 +36,18 @@ struct Parameters {
   static constexpr double scaling_interval_with_lanczos = 256;
   static constexpr double runaway_epochs = 4;
 
+  // Shrinking. A margin is a reduced cost over its predicted move.
+  static constexpr double fewest_nonzeros_to_shrink = 1e5;
+  static constexpr double fewest_nonzeros_to_shrink_on_gpu = 1e6;
+  static constexpr std::int64_t longest_column_to_shrink = 16'384;
+  static constexpr double largest_shrunk_work = 0.7;    ///< as a share of the whole iteration's
+  static constexpr double largest_shrunk_matrix = 0.5;  ///< likewise, which bounds the memory
+  static constexpr double least_resting_margin = 2;
+  static constexpr double largest_resting_margin = 1e4;
+  static constexpr double resting_margin_growth = 2;
+  static constexpr double resting_margin_decay = 0.8;
+  static constexpr double tolerated_resting_error = 0.25;  ///< a share of the squared dual residual
+
   // A start from the solution for other costs or bounds.
   static constexpr double warm_start_pace = 0.875;
   static constexpr double warm_start_near_miss = 2;     ///< in tolerances; a nearer start keeps its scales
@@ -55,6 +67,7 @@ struct Parameters {
   static constexpr double nonzeros_per_host_delay = 200;
   static constexpr double longest_host_delay = 1024;  ///< in iterations
   static constexpr double host_delays_before_polishing = 4;
+  static constexpr double host_delays_before_cone_rescaling = 2;
   static constexpr double host_delays_between_cone_rescalings = 8;
   static constexpr double host_delays_before_floors = 64;  ///< at the most
 
@@ -177,8 +190,17 @@ struct Parameters {
   // Presolve. A cost is that of one iteration, in nonzeros.
   static constexpr std::int64_t presolve_small_cost = 500'000;  ///< Up to this it always runs to the end.
   static constexpr double presolve_worthwhile_share = 0.02;     ///< repays a copy, or one more round
+  static constexpr double presolve_worthwhile_share_on_gpu = 0.4;
+  static constexpr double presolve_large_cost_on_gpu = 6e6;  ///< A smaller problem needs a smaller share.
+  static constexpr std::int64_t late_presolve = 32'768;      ///< iterations, if it was put off
   static constexpr int most_presolve_rounds = 30;
   static constexpr std::int64_t most_nonzeros_to_presolve_again = 30'000;  ///< on a GPU, after an update
+
+  // Eliminating a network's potentials.
+  static constexpr double fewest_potentials = 32;
+  static constexpr double least_potential_share = 0.05;     ///< of the variables
+  static constexpr double largest_cycle_form_growth = 1.5;  ///< in the cost of an iteration
+  static constexpr std::int32_t small_tree_size = 16;
 
   // The most of a time limit that is set aside for verifying the last point.
   static constexpr double largest_reserved_share = 0.25;
@@ -186,6 +208,7 @@ struct Parameters {
   // Device::automatic. Times are modelled, in nanoseconds.
   static constexpr double gpu_iteration_time = 6'000;  ///< at the least, with some margin
   static constexpr double cpu_time_before_gpu = 2e8;
+  static constexpr double cost_that_stays_on_gpu = 1e6;  ///< whatever presolve is likely to remove
   static constexpr double iterations_of_a_short_solve = 1000;
 
   // Chordal decomposition. Times are in nanoseconds.

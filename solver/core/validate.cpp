@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "kernels/layout.hpp"
+#include "solver/core/host_loops.hpp"
 #include "solver/core/matrix_entry.hpp"
 #include "solver/core/refuse.hpp"
 #include "solver/core/sparse_matrices.hpp"
@@ -20,13 +21,13 @@ void validate_costs(std::span<const double> costs, std::int32_t columns) {
 }
 
 /// Squares of larger coefficients overflow in the solver's norms. Returns the index of the first, or −1.
-std::int64_t find_huge(std::span<const double> values) {
-  const auto huge = std::find_if(values.begin(), values.end(), [](double v) { return std::fabs(v) > 1e150; });
-  return huge == values.end() ? -1 : huge - values.begin();
+std::int64_t find_huge(std::span<const double> values, int threads = 1) {
+  return find_first_index(std::ssize(values), threads,
+                          [&](std::int64_t k) { return std::fabs(values[k]) > 1e150; });
 }
 
-void validate_magnitudes(const char* name, const SparseMatrix& matrix) {
-  const std::int64_t k = find_huge(matrix.values);
+void validate_magnitudes(const char* name, const SparseMatrix& matrix, int threads = 1) {
+  const std::int64_t k = find_huge(matrix.values, threads);
   if (k < 0) return;
   const auto& starts = matrix.column_starts;
   refuse("entry ({}, {}) of {} is too large: {} is not within ±1e150", matrix.row_indices[k],
@@ -98,7 +99,8 @@ void require_shape(std::int64_t rows, std::int64_t columns) {
     refuse("a matrix cannot be {} by {}", rows, columns);
 }
 
-void validate_matrix(const char* name, const SparseMatrix& matrix, std::int32_t rows, std::int32_t columns) {
+void validate_matrix(const char* name, const SparseMatrix& matrix, std::int32_t rows, std::int32_t columns,
+                     int threads) {
   if (matrix.rows != rows || matrix.columns != columns) {
     refuse("{} is {} by {}, but should be {} by {}", name, matrix.rows, matrix.columns, rows, columns);
   }
@@ -110,15 +112,22 @@ void validate_matrix(const char* name, const SparseMatrix& matrix, std::int32_t 
     refuse("{} needs {} column starts that rise from 0 to its number of values and of row indices", name,
            columns + 1L);
   }
-  for (std::int32_t j = 0; j < columns; ++j) {
+  const auto first_fault_in = [&](std::int64_t j) -> std::int64_t {
     for (std::int64_t k = starts[j], above = -1; k < starts[j + 1]; above = matrix.row_indices[k++]) {
       const std::int32_t row = matrix.row_indices[k];
-      if (row < 0 || row >= rows) refuse("column {} of {} has row index {}, of {} rows", j, name, row, rows);
-      if (row <= above) refuse("in column {} of {}, row {} is repeated or out of order", j, name, row);
-      if (!std::isfinite(matrix.values[k]))
-        refuse("entry ({}, {}) of {} is {}", row, j, name, matrix.values[k]);
+      if (row <= above || row >= rows || !std::isfinite(matrix.values[k])) return k;
     }
-  }
+    return -1;
+  };
+  const std::int64_t j =
+      find_first_index(columns, threads, [&](std::int64_t c) { return first_fault_in(c) >= 0; });
+  if (j < 0) return;
+  const std::int64_t k = first_fault_in(j);
+  const std::int32_t row = matrix.row_indices[k];
+  if (row < 0 || row >= rows) refuse("column {} of {} has row index {}, of {} rows", j, name, row, rows);
+  if (k > starts[j] && row <= matrix.row_indices[k - 1])
+    refuse("in column {} of {}, row {} is repeated or out of order", j, name, row);
+  refuse("entry ({}, {}) of {} is {}", row, j, name, matrix.values[k]);
 }
 
 void validate_domain(const char* entry, const Domain& domain) {
@@ -156,19 +165,19 @@ void validate_structure(const Problem& problem) {
   refuse_sparse_matrices(problem);
 }
 
-void validate_any_structure(const Problem& problem) {
+void validate_any_structure(const Problem& problem, int threads) {
   const std::int32_t columns = problem.variables.size();
   validate_all_but_matrices(problem);
-  validate_matrix("the constraint matrix", problem.constraints, problem.rows.size(), columns);
+  validate_matrix("the constraint matrix", problem.constraints, problem.rows.size(), columns, threads);
   if (problem.quadratic == SparseMatrix{}) return;
-  validate_matrix("Q", problem.quadratic, columns, columns);
+  validate_matrix("Q", problem.quadratic, columns, columns, threads);
   validate_symmetry(problem);
 }
 
-void validate_magnitudes(const Problem& problem) {
+void validate_magnitudes(const Problem& problem, int threads) {
   validate_objective(problem.objective, problem.variables.size());
-  validate_magnitudes("the constraint matrix", problem.constraints);
-  validate_magnitudes("Q", problem.quadratic);
+  validate_magnitudes("the constraint matrix", problem.constraints, threads);
+  validate_magnitudes("Q", problem.quadratic, threads);
 }
 
 void validate_objective(std::span<const double> costs, std::int32_t columns) {

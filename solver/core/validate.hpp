@@ -15,7 +15,8 @@ void require_size(const char* what, std::size_t size, std::size_t expected);
 
 void require_shape(std::int64_t rows, std::int64_t columns);
 
-void validate_matrix(const char* name, const SparseMatrix& matrix, std::int32_t rows, std::int32_t columns);
+void validate_matrix(const char* name, const SparseMatrix& matrix, std::int32_t rows, std::int32_t columns,
+                     int threads = 1);
 
 /// `entry` is what a message calls one, such as "variable" or "row".
 void validate_domain(const char* entry, const Domain& domain);
@@ -24,7 +25,7 @@ void validate_domain(const char* entry, const Domain& domain);
 void validate_names(const char* what, const Names& names, std::size_t expected);
 
 /// Everything but convexity.
-void validate_any_structure(const Problem& problem);
+void validate_any_structure(const Problem& problem, int threads = 1);
 
 /// The same for code that cannot take sparse semidefinite cones. Like the other functions here, it refuses
 /// them.
@@ -46,7 +47,7 @@ inline constexpr const char* nearly_convex_warning =
 Convexity validate_convexity(const Problem& problem);
 
 /// A problem may be valid and still have coefficients whose squares overflow in the solver's norms.
-void validate_magnitudes(const Problem& problem);
+void validate_magnitudes(const Problem& problem, int threads = 1);
 
 /// New data for a valid problem.
 void validate_objective(std::span<const double> costs, std::int32_t columns);

@@ -26,6 +26,10 @@ void Pdhg::count_other_iteration() {
 
 Check Pdhg::take_block(Iteration& by, std::int64_t most_iterations, int slice) {
   const auto start = Clock::now();
+  // The choice lasts through a block that a limit cuts short, so a resumed solve goes as an unbroken one
+  // does.
+  const double done = by.state.total_iterations;
+  if (iterations_per_check(done) == check_interval(done)) backend_.shrink();
   IterationBlock block = by.next_block(most_iterations);
   const auto go_on = [&] {
     if (seconds_since(start) >= Controller::poll_interval / 2)

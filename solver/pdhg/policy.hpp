@@ -98,11 +98,17 @@ HALCONE_HOST_DEVICE inline bool should_adapt_scales(double iterations_since_last
 }
 
 /// A check costs several iterations, and a restart can only come at one.
+HALCONE_HOST_DEVICE inline int check_interval(double total_iterations) {
+  int count = Parameters::shortest_check_interval;
+  while (count < Parameters::longest_check_interval && count * 16 <= total_iterations) count *= 2;
+  return count;
+}
+
+/// The iterations that are left until the next check.
 HALCONE_HOST_DEVICE inline int iterations_per_check(double total_iterations) {
   if (total_iterations == 0)
     return 1;  // shows how long a step takes, and whether a warm start is already optimal
-  int count = Parameters::shortest_check_interval;
-  while (count < Parameters::longest_check_interval && count * 16 <= total_iterations) count *= 2;
+  const int count = check_interval(total_iterations);
   return count - static_cast<int>(std::fmod(total_iterations, count));
 }
 

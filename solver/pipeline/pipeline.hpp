@@ -56,7 +56,15 @@ class Pipeline {
   std::optional<Solution> try_low_rank(Controller& controller);
 
   // replan.cpp
-  enum class Replan { start_from_origin, drop_transforms, rescale_cones, scale_thoroughly, move_to_gpu };
+  enum class Replan {
+    start_from_origin,
+    drop_transforms,
+    rescale_cones,
+    scale_thoroughly,
+    move_to_gpu,
+    presolve_late
+  };
+  bool is_long() const;
   std::int64_t next_pause(const Run& run, std::int64_t give_up_at) const;
   std::optional<Replan> replan_due(Run& run, std::int64_t give_up_at);
   void replan(Replan change, Run& run);

@@ -7,8 +7,16 @@
 
 namespace halcone {
 
+/// A solve that shears its cones has many iterations to go.
+bool Pipeline::is_long() const {
+  const bool is_stored = checkpoint_ && !checkpoint_->state.empty();
+  const bool shears = is_stored ? cone_sizes_in(*checkpoint_).sheared : cone_sizes_.sheared;
+  return iterations_ >= Parameters::late_presolve || (shears && iterations_ > 0);
+}
+
 std::int64_t Pipeline::next_pause(const Run& run, std::int64_t give_up_at) const {
-  const std::int64_t pause = std::min(give_up_at, platform_.iterations_until_gpu());
+  std::int64_t pause = std::min(give_up_at, platform_.iterations_until_gpu());
+  if (platform_.has_deferred_presolve()) pause = std::min(pause, Parameters::late_presolve);
   return may_rescale_ ? std::min(pause, next_rescaling_pause(run)) : pause;
 }
 
@@ -17,6 +25,7 @@ std::optional<Pipeline::Replan> Pipeline::replan_due(Run& run, std::int64_t give
   const std::int64_t done = run.pdhg.iterations();
   if (done >= give_up_at) return Replan::start_from_origin;
   if (run.acceptor.transforms_failed()) return Replan::drop_transforms;
+  if (platform_.has_deferred_presolve() && done >= Parameters::late_presolve) return Replan::presolve_late;
   if (may_rescale_) {
     if (std::optional<Rescaling> rescaling = rescaling_due(run, platform_.formulation(), *backend_)) {
       if (!rescaling->cone_sizes) return Replan::scale_thoroughly;
@@ -58,6 +67,9 @@ void Pipeline::replan(Replan change, Run& run) {
       scaling_ = Scaling::thorough;
       primal_weight_.reset();
       return continue_from({});
+    case Replan::presolve_late:
+      run.controller.say(Severity::note, "The solve has run long enough to repay presolve");
+      return continue_from(platform_.formulation().to_original(backend_->download(Stored::latest)));
     case Replan::move_to_gpu: checkpoint_ = run.checkpoint(); return drop_backend();
   }
 }
@@ -92,7 +104,7 @@ void Pipeline::follow_scaling_plan(bool from_origin) {
   formulation.transformed_floors.forget();
   formulation.rescaled.reset();
   if (cone_sizes_.sheared) {
-    formulation.rescaled = std::make_unique<ConeShearing>(formulation.reduced());
+    formulation.rescaled = std::make_unique<ConeShearing>(formulation.reduced(), formulation.threads);
   } else if (!cone_sizes_.empty()) {
     formulation.rescaled =
         std::make_unique<ConeRescaling>(formulation.reduced(), cone_sizes_, formulation.threads);

@@ -22,7 +22,8 @@ std::optional<ConeSizes> resize_cones(Run& run, const Formulation& formulation, 
 bool should_shear(Run& run, const Formulation& formulation) {
   const auto done = static_cast<double>(run.pdhg.iterations());
   return done >= Parameters::earliest_shearing && done <= Parameters::latest_shearing &&
-         std::exchange(run.may_have_thin_cones, false) && !find_thin_cones(formulation.reduced()).empty();
+         std::exchange(run.may_have_thin_cones, false) &&
+         !find_thin_cones(formulation.reduced(), formulation.threads).empty();
 }
 
 /// The original problem judges, since the sheared one overstates its errors.

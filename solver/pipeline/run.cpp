@@ -44,14 +44,15 @@ void Run::start_at(const Point& point, std::int64_t iterations_before) {
   }
   backend_.keep_as_best();
   pdhg.other_iterations = static_cast<double>(iterations_before);
-  schedule_rescaling();
+  schedule_rescaling(iterations_before == 0);
   finish.consider_start();
 }
 
-void Run::schedule_rescaling() {
+void Run::schedule_rescaling(bool is_first) {
   const auto done = static_cast<double>(pdhg.iterations());
-  const double wait = larger(Parameters::first_cone_rescaling,
-                             Parameters::host_delays_between_cone_rescalings * acceptor.host_delay);
+  const double delays = is_first ? Parameters::host_delays_before_cone_rescaling
+                                 : Parameters::host_delays_between_cone_rescalings;
+  const double wait = larger(Parameters::first_cone_rescaling, delays * acceptor.host_delay);
   next_rescaling = larger(done + wait, Parameters::cone_rescaling_spacing * done);
   if (next_rescaling > Parameters::last_cone_rescaling) next_rescaling = infinity;
 }
@@ -170,7 +171,9 @@ void Run::resume(const Checkpoint& checkpoint) {
     return stored.contains(key) && stored.at(key) == values;
   };
   const std::vector<StoredScalars> required = required_scalars();
-  const bool fits = holds("label", state_label()) &&
+  // Labelling reads the whole problem. Ranks do it together, so only a lone process may skip it.
+  const bool has_state = !stored.empty() || formulation_.ranks().count() > 1;
+  const bool fits = has_state && holds("label", state_label()) &&
                     std::ranges::all_of(required, [&](const auto& scalars) { return scalars.is_in(stored); });
   if (!formulation_.ranks().all(fits) || !backend_.restore(stored))
     return start_at({checkpoint.primal, checkpoint.dual}, checkpoint.iterations);

@@ -36,7 +36,7 @@ class Run {
   Solution abandon();
 
   /// Sets when the pipeline next considers rescaling the problem.
-  void schedule_rescaling();
+  void schedule_rescaling(bool is_first = false);
 
   double next_rescaling = infinity;          ///< in iterations
   double tried_thorough_scaling;             ///< 1 or 0

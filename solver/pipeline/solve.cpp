@@ -33,10 +33,13 @@ Solution Pipeline::find_answer(Controller& controller) {
 /// Presolves, makes a back end and chooses its scales, skipping what is still valid. False if time runs out.
 bool Pipeline::set_up(const Controller& controller) {
   const kernels::Poll poll = controller.set_up_poll(iterations_);
-  const Occasion occasion{.from_origin = starts_at_origin(), .on_gpu = backend_ && platform_.gpu() >= 0};
+  const Occasion occasion{
+      .from_origin = starts_at_origin(), .on_gpu = backend_ && platform_.gpu() >= 0, .is_long = is_long()};
   PhaseTimer timer(seconds_.presolve);
   const Reformulation change = platform_.formulate(occasion, controller, poll);
+  const bool shears = occasion.is_long && cone_sizes_.sheared;  // A late presolve does not change that plan.
   follow_reformulation(change);
+  if (shears) cone_sizes_.sheared = true;
   if (change == Reformulation::out_of_time || controller.out_of_time()) return false;
 
   timer.switch_to(seconds_.setup);

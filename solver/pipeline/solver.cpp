@@ -26,8 +26,8 @@ class Solver::Impl {
   Impl(Problem problem, Options options) : problem_(std::move(problem)), options_(std::move(options)) {
     validate(options_);
     const auto start = Clock::now();
-    validate_any_structure(problem_);
-    validate_magnitudes(problem_);
+    validate_any_structure(problem_, options_.threads);
+    validate_magnitudes(problem_, options_.threads);
     pipeline_.reserve_time(seconds_since(start));
     platform_.convexity = validate_convexity(problem_);
     const double seconds = seconds_since(start);

@@ -3,6 +3,7 @@
 
 #include <halcone/summary.hpp>
 
+#include "kernels/cpu/dispatch.hpp"
 #include "kernels/layout.hpp"
 #include "solver/backend/device_choice.hpp"
 
@@ -10,13 +11,21 @@ namespace halcone {
 namespace {
 
 MagnitudeRange widen(MagnitudeRange range, const std::vector<double>& values) {
-  for (const double value : values) {
-    const double magnitude = std::fabs(value);
-    if (magnitude == 0 || magnitude == infinity) continue;
-    range.smallest = range.largest == 0 ? magnitude : std::min(range.smallest, magnitude);
-    range.largest = std::max(range.largest, magnitude);
-  }
-  return range;
+  double smallest = infinity, largest = range.largest;
+  if (largest > 0) smallest = range.smallest;
+  kernels::run_vectorised([&] {
+    double least = smallest, most = largest;
+#pragma omp simd reduction(min : least) reduction(max : most)
+    for (const double* value = values.data(); value < values.data() + values.size(); ++value) {
+      const double magnitude = std::fabs(*value);
+      const double low = magnitude > 0 ? magnitude : infinity, high = magnitude < infinity ? magnitude : 0;
+      least = low < least ? low : least;
+      most = high > most ? high : most;
+    }
+    smallest = least;
+    largest = most;
+  });
+  return largest > 0 ? MagnitudeRange{smallest, largest} : range;
 }
 
 void tally(const std::vector<Cone>& cones, std::vector<ConeTally>& tallies) {

@@ -71,7 +71,7 @@ SparseMatrix without_zeros(SparseMatrix matrix) {
 
 }  // namespace
 
-ConeShearing::ConeShearing(const Problem& source)
+ConeShearing::ConeShearing(const Problem& source, int threads)
     : ConeTransform({.sheared = true}),
       source_(source),
       problem_{.sense = source.sense,
@@ -80,7 +80,7 @@ ConeShearing::ConeShearing(const Problem& source)
                .variables = source.variables} {
   std::int32_t links = 0;
   std::vector<bool> is_replaced(source.rows.size());
-  for (const ThinCone& thin : find_thin_cones(source)) {
+  for (const ThinCone& thin : find_thin_cones(source, threads)) {
     Cone& cone = problem_.rows.cones[thin.index];
     cone.kind = ConeKind::rotated_second_order;
     std::fill_n(is_replaced.begin() + cone.start, cone.size, true);

@@ -14,7 +14,7 @@ namespace halcone {
 
 class ConeShearing final : public ConeTransform {
  public:
-  explicit ConeShearing(const Problem& source);
+  explicit ConeShearing(const Problem& source, int threads = 1);
 
   const Problem& problem() const override { return problem_; }
   Point apply(const Point& point) const override;

@@ -12,6 +12,8 @@ enum class Reformulation { untouched, new_data, new_matrix, out_of_time };
 struct Occasion {
   bool from_origin = false;  ///< The solve must go as a new solver's would.
   bool on_gpu = false;       ///< The working problem is already on a GPU.
+  bool is_long = false;      ///< The solve has gone on for long enough to repay any presolve.
+  bool may_defer = false;    ///< It is bound for a GPU.
 };
 
 class PresolveCache {
@@ -22,7 +24,13 @@ class PresolveCache {
   void note_new_bounds();
 
   /// For when presolve is turned on or off.
-  void forget() { seen_ = Seen::nothing; }
+  void forget() {
+    seen_ = Seen::nothing;
+    timing_ = Timing::usual;
+  }
+
+  /// Whether a long solve should be set up again, for a presolve that was put off.
+  bool is_deferred() const { return timing_ == Timing::deferred; }
 
   /// Presolves if that is due, and tells `on_message` if so.
   Reformulation refresh(Occasion occasion, const Options& options, Deadline deadline,
@@ -30,9 +38,11 @@ class PresolveCache {
 
  private:
   enum class Seen { nothing, other_bounds, other_costs, present_data };
+  enum class Timing { usual, deferred, late };
 
   Formulation& formulation_;
   Seen seen_ = Seen::nothing;
+  Timing timing_ = Timing::usual;
 };
 
 }  // namespace halcone

@@ -6,6 +6,7 @@
 #include "solver/core/sparse_matrices.hpp"
 #include "solver/transform/chordal/compression.hpp"
 #include "solver/transform/chordal/decomposition.hpp"
+#include "solver/transform/network/cycle_form.hpp"
 
 namespace halcone {
 namespace {
@@ -20,6 +21,13 @@ class Chain final : public chordal::FactorKeeping {
   Point undo(const Point& point) const override { return first_->undo(second_->undo(point)); }
   Point undo_ray(Status claim, const Point& ray) const override {
     return first_->undo_ray(claim, second_->undo_ray(claim, ray));
+  }
+  bool take_new_costs() override { return first_->take_new_costs() && second_->take_new_costs(); }
+  /// `newer` must stay whole if this fails. Presolve empties what it absorbs, and only a split can follow it.
+  bool absorb(Presolved& newer) override {
+    auto* other = dynamic_cast<Chain*>(&newer);
+    return other && !splits_matrices() && !other->splits_matrices() && first_->absorb(*other->first_) &&
+           second_->absorb(*other->second_);
   }
   bool splits_matrices() const override { return first_->splits_matrices() || second_->splits_matrices(); }
 
@@ -46,17 +54,26 @@ std::unique_ptr<Presolved> chain(std::unique_ptr<Presolved> first, std::unique_p
   return std::make_unique<Chain>(std::move(first), std::move(second));
 }
 
+/// The cycle form comes first, because presolve's substitutions would hide the differences that it looks for.
+std::unique_ptr<Presolved> simplify(const Problem& problem, Deadline deadline, const kernels::Poll& poll,
+                                    int threads, Deferral* deferral) {
+  std::unique_ptr<Presolved> first = cycle_form(problem, deadline, poll, threads);
+  std::unique_ptr<Presolved> second =
+      presolve(first ? first->problem() : problem, deadline, poll, threads, deferral);
+  return chain(std::move(first), std::move(second));
+}
+
 /// Splitting comes first, since presolve is slow on a large matrix's empty entries. A modelling package
 /// states a matrix variable by rows that copy it, and only presolve shows that such a matrix is sparse.
 std::unique_ptr<Presolved> reduce_problem(const Problem& problem, const Options& options, Deadline deadline,
-                                          const kernels::Poll& poll) {
+                                          const kernels::Poll& poll, Deferral* deferral) {
   std::unique_ptr<Presolved> first = split_matrices(problem, options);
   if (!options.presolve) return first;
   std::unique_ptr<Presolved> second;
   if (first) {
-    second = presolve(first->problem(), deadline, poll, options.threads);
+    second = simplify(first->problem(), deadline, poll, options.threads, deferral);
   } else {
-    first = presolve(problem, deadline, poll, options.threads);
+    first = simplify(problem, deadline, poll, options.threads, deferral);
     if (first) second = split_matrices(first->problem(), options);
   }
   return chain(std::move(first), std::move(second));

@@ -1,4 +1,5 @@
-// Chooses the transforms that make a problem smaller in one process: presolve and chordal decomposition.
+// Chooses the transforms that make a problem smaller in one process: the cycle form, presolve and chordal
+// decomposition.
 #pragma once
 
 #include <halcone/options.hpp>
@@ -11,9 +12,14 @@ namespace halcone {
 /// Two transforms, of which the second restates the first one's problem. Either may be null.
 std::unique_ptr<Presolved> chain(std::unique_ptr<Presolved> first, std::unique_ptr<Presolved> second);
 
-/// As `presolve`. Sparse semidefinite cones are decomposed even if the options turn presolve off, since no
+/// `cycle_form`, and then `presolve`.
+std::unique_ptr<Presolved> simplify(const Problem& problem, Deadline deadline,
+                                    const kernels::Poll& poll = kernels::never_stop, int threads = 1,
+                                    Deferral* deferral = nullptr);
+
+/// As `simplify`. Sparse semidefinite cones are decomposed even if the options turn presolve off, since no
 /// back end takes them.
 std::unique_ptr<Presolved> reduce_problem(const Problem& problem, const Options& options, Deadline deadline,
-                                          const kernels::Poll& poll);
+                                          const kernels::Poll& poll, Deferral* deferral = nullptr);
 
 }  // namespace halcone

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "solver/core/host_loops.hpp"
 #include "solver/core/matrix_entry.hpp"
 #include "solver/core/parameters.hpp"
 
@@ -18,16 +19,14 @@ struct RowStart {
   std::array<double, 2> values{};
 };
 
-std::vector<RowStart> row_starts(const SparseMatrix& matrix) {
+std::vector<RowStart> row_starts(const SparseMatrix& matrix, int threads) {
   std::vector<RowStart> rows(matrix.rows);
-  for (std::int32_t j = 0; j < matrix.columns; ++j) {
-    for (std::int64_t k = matrix.column_starts[j]; k < matrix.column_starts[j + 1]; ++k) {
-      RowStart& row = rows[matrix.row_indices[k]];
-      if (row.length++ >= 2) continue;
-      row.columns[row.length - 1] = j;
-      row.values[row.length - 1] = matrix.values[k];
-    }
-  }
+  for_each_entry_by_row(matrix, threads, [&](std::int32_t i, std::int32_t j, double value) {
+    RowStart& row = rows[i];
+    if (row.length++ >= 2) return;
+    row.columns[row.length - 1] = j;
+    row.values[row.length - 1] = value;
+  });
   return rows;
 }
 
@@ -124,19 +123,26 @@ double ThinCone::coefficient(const SparseMatrix& matrix, std::int32_t row, int k
   return owner_of(k) == k ? matrix_entry(matrix, row, columns[k]) : 0;
 }
 
-std::vector<ThinCone> find_thin_cones(const Problem& problem) {
+std::vector<ThinCone> find_thin_cones(const Problem& problem, int threads) {
   const std::vector<Cone>& cones = problem.rows.cones;
   const double fewest =
       Parameters::least_thin_cone_share * static_cast<double>(cones.size() + problem.variables.cones.size());
   if (static_cast<double>(std::ranges::count_if(cones, may_be_thin)) <= fewest) return {};
-  const std::vector<RowStart> rows = row_starts(problem.constraints);
+  const std::vector<RowStart> rows = row_starts(problem.constraints, threads);
+  // Cones of one family come together, so threads take small runs of them as they are free.
+  constexpr std::int64_t run = 4096;
+  std::vector<std::vector<ThinCone>> of_runs(cones.size() / run + 1);
+  kernels::for_each_on_demand(
+      std::ssize(of_runs), kernels::resolve_threads(threads), [&](std::int64_t k, int) {
+        for (std::int64_t c = k * run; c < std::min<std::int64_t>((k + 1) * run, std::ssize(cones)); ++c) {
+          ThinCone thin{static_cast<std::int32_t>(c), cones[c].size};
+          if (may_be_thin(cones[c]) && find_variables(&rows[cones[c].start], cones[c].kind, thin) &&
+              find_ray(problem.constraints, rows, cones[c], thin))
+            of_runs[k].push_back(thin);
+        }
+      });
   std::vector<ThinCone> found;
-  for (std::int32_t c = 0; c < std::ssize(cones); ++c) {
-    ThinCone thin{c, cones[c].size};
-    if (may_be_thin(cones[c]) && find_variables(&rows[cones[c].start], cones[c].kind, thin) &&
-        find_ray(problem.constraints, rows, cones[c], thin))
-      found.push_back(thin);
-  }
+  for (const std::vector<ThinCone>& some : of_runs) found.insert(found.end(), some.begin(), some.end());
   if (static_cast<double>(found.size()) <= fewest) found.clear();
   return found;
 }

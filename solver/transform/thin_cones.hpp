@@ -45,6 +45,6 @@ struct ThinCone {
 };
 
 /// Returns none unless they are a fair share of the problem's cones.
-std::vector<ThinCone> find_thin_cones(const Problem& problem);
+std::vector<ThinCone> find_thin_cones(const Problem& problem, int threads = 1);
 
 }  // namespace halcone

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "solver/core/host_loops.hpp"
 #include "solver/core/large_matrices.hpp"
 #include "solver/verify/certificate.hpp"
 #include "solver/verify/componentwise_rule.hpp"
@@ -13,22 +14,41 @@
 namespace halcone {
 namespace {
 
+struct NormwiseTotals {
+  PointTotals point;
+  double largest_violation = 0;
+  std::int32_t violated_row = -1;
+
+  void note_violation(double size, std::int32_t row) {
+    if (!(size > largest_violation)) return;
+    largest_violation = size;
+    violated_row = row;
+  }
+  void merge(const NormwiseTotals& later) {
+    point.merge(later.point);
+    note_violation(later.largest_violation, later.violated_row);
+  }
+};
+
 /// Sets the verdict's Figures and its largest violation.
 void measure_normwise(const MeasuredPoint& point, Norm norm, Verdict& verdict) {
-  PointTotals totals;
-  for (std::int32_t i = 0; i < point.problem.rows.size(); ++i) {
-    totals.add_row(point.rows.bounds(i), point.rows.in_cone(i), point.activity[i], point.excess[i],
-                   point.y[i]);
-    if (std::fabs(point.excess[i]) > verdict.largest_violation) {
-      verdict.largest_violation = std::fabs(point.excess[i]);
-      verdict.violated_row = i;
+  const std::int64_t rows = point.problem.rows.size();
+  const auto add = [&](std::int64_t index, NormwiseTotals& sums) {
+    if (index < rows) {
+      const auto i = static_cast<std::int32_t>(index);
+      sums.point.add_row(point.rows.bounds(i), point.rows.in_cone(i), point.activity[i], point.excess[i],
+                         point.y[i]);
+      return sums.note_violation(std::fabs(point.excess[i]), i);
     }
-  }
-  for (std::int32_t j = 0; j < point.problem.variables.size(); ++j) {
+    const auto j = static_cast<std::int32_t>(index - rows);
     const Interval bounds = point.variables.bounds(j);
-    totals.add_column(bounds, point.variables.in_cone(j), point.x[j], point.cost(j), point.curvature(j),
-                      point.reduced_costs[j], point.carried(j, bounds.seen_from(point.x[j])));
-  }
+    sums.point.add_column(bounds, point.variables.in_cone(j), point.x[j], point.cost(j), point.curvature(j),
+                          point.reduced_costs[j], point.carried(j, bounds.seen_from(point.x[j])));
+  };
+  const auto [totals, largest_violation, violated_row] =
+      reduce_indices<NormwiseTotals>(rows + point.problem.variables.size(), point.view.threads, add);
+  verdict.largest_violation = largest_violation;
+  verdict.violated_row = violated_row;
   static_cast<Figures&>(verdict) =
       point.view.ranks().merged(totals).figures(point.sign, point.problem.objective_constant, norm);
 }

@@ -1,5 +1,7 @@
 #include "solver/verify/measured_point.hpp"
 
+#include "solver/core/host_loops.hpp"
+
 namespace halcone {
 
 MeasuredPoint::MeasuredPoint(const ProblemView& viewed, const std::vector<double>& primal,
@@ -25,8 +27,8 @@ MeasuredPoint::MeasuredPoint(const ProblemView& viewed, const std::vector<double
   excess = rows.bring_inside(Set::points, activity, terms, large);
   std::ranges::transform(activity, excess, excess.begin(), std::minus{});
 
-  for (std::int32_t j = 0; j < problem.variables.size(); ++j)
-    reduced_costs[j] = cost(j) + curvature(j) - reduced_costs[j];
+  for_each_index(problem.variables.size(), view.threads,
+                 [&](std::int32_t j) { reduced_costs[j] = cost(j) + curvature(j) - reduced_costs[j]; });
   if (shifts(problem.variables)) terms = reduced_cost_terms();
   if (!problem.variables.cones.empty())
     carried_in_cones = variables.bring_inside(Set::multipliers, reduced_costs, terms, large);

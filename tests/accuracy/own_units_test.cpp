@@ -1,7 +1,7 @@
 // PDHG on models with penalty costs, tiny data, rounding noise and cones of unlike entries.
 #include "tests/support/own_units.hpp"
-#include "tests/accuracy/resuming.hpp"
 #include "tests/support/hardware.hpp"
+#include "tests/support/resuming.hpp"
 
 #include <halcone/solver.hpp>
 

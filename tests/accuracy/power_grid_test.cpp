@@ -6,8 +6,8 @@
 #include "instances/random.hpp"
 #include "solver/transform/cone_shearing.hpp"
 #include "solver/transform/formulation.hpp"
-#include "tests/accuracy/resuming.hpp"
 #include "tests/support/hardware.hpp"
+#include "tests/support/resuming.hpp"
 
 namespace halcone::test {
 namespace {

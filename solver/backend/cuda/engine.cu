@@ -5,9 +5,9 @@
 namespace halcone {
 
 std::unique_ptr<Backend> make_cuda_engine(const Problem& problem, kernels::ProductPath path,
-                                          kernels::Stream stream) {
+                                          kernels::Stream stream, int threads) {
   return std::make_unique<Engine<kernels::CudaExecutor>>(problem, split_quadratic(problem),
-                                                         Noise::find(problem), path, stream);
+                                                         Noise::find({problem, threads}), path, stream);
 }
 
 }  // namespace halcone

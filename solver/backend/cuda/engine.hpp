@@ -5,6 +5,6 @@
 namespace halcone {
 
 std::unique_ptr<Backend> make_cuda_engine(const Problem& problem, kernels::ProductPath path,
-                                          kernels::Stream stream);
+                                          kernels::Stream stream, int threads);
 
 }  // namespace halcone

@@ -11,14 +11,14 @@
 namespace halcone {
 
 std::unique_ptr<Backend> make_cuda_backend(const Problem& problem, kernels::ProductPath path,
-                                           kernels::Stream stream) {
+                                           kernels::Stream stream, int threads) {
   kernels::require_gpu_can_project(problem.variables.cones);
   kernels::require_gpu_can_project(problem.rows.cones);
   std::size_t free = 0;
   std::size_t total = 0;
   kernels::check(cudaMemGetInfo(&free, &total), "starting");
   try {
-    return make_cuda_engine(problem, path, stream);
+    return make_cuda_engine(problem, path, stream, threads);
   } catch (const DeviceError& error) {
     // The estimate errs high, so it explains a failure but does not forbid the attempt.
     const std::int64_t needed = device_bytes_needed(problem);

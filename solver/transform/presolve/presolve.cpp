@@ -10,12 +10,16 @@ namespace {
 
 using namespace presolving;
 
-/// The largest problems need more to gain: on a GPU, presolving one takes as long as thousands of iterations.
-bool looks_worthwhile(const Problem& problem, Watch& watch) {
-  const std::int64_t cost = iteration_work(problem);
-  return cost <= Parameters::presolve_small_cost ||
-         removable_share(problem, watch) >=
-             Parameters::presolve_worthwhile_share * std::clamp(cost / 4e6, 1.0, 5.0);
+/// Larger problems need more to gain.
+bool looks_worthwhile(const Problem& problem, Deferral* deferral, Watch& watch) {
+  const auto cost = static_cast<double>(iteration_work(problem));
+  if (cost <= Parameters::presolve_small_cost) return true;
+  const double share = removable_share(problem, watch);
+  if (share < Parameters::presolve_worthwhile_share * std::clamp(cost / 4e6, 1.0, 5.0)) return false;
+  if (!deferral) return true;
+  deferral->is_taken = share < Parameters::presolve_worthwhile_share_on_gpu *
+                                   std::min(1.0, cost / Parameters::presolve_large_cost_on_gpu);
+  return !deferral->is_taken;
 }
 
 void apply_rules(Workspace& work) {
@@ -48,11 +52,11 @@ void apply_rules(Workspace& work) {
 }  // namespace
 
 std::unique_ptr<Presolved> presolve(const Problem& problem, std::chrono::steady_clock::time_point deadline,
-                                    const kernels::Poll& poll, int threads) {
+                                    const kernels::Poll& poll, int threads, Deferral* deferral) {
   try {
     Watch watch(deadline, poll, threads);
     watch.spend(0);
-    if (!looks_worthwhile(problem, watch)) return nullptr;
+    if (!looks_worthwhile(problem, deferral, watch)) return nullptr;
 
     Workspace work(problem, watch);
     try {

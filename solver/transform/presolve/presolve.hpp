@@ -19,6 +19,9 @@ class Presolved : public Transform {
   /// whether it did.
   virtual bool take_new_costs() { return false; }
 
+  /// The same for its costs and its bounds.
+  virtual bool take_new_data() { return false; }
+
   /// `newer` is a presolve of the same original with other costs or bounds. If its matrices and cones equal
   /// this one's, this takes over its contents while the reduced problem keeps its address, so that a back end
   /// can be reused. Returns whether it did.
@@ -28,11 +31,18 @@ class Presolved : public Transform {
   virtual bool splits_matrices() const { return false; }
 };
 
+/// Lets presolve leave a large problem alone unless much of it can be removed. That suits a solve that is
+/// starting on a GPU, where presolving takes as long as thousands of iterations.
+struct Deferral {
+  bool is_taken = false;  ///< It is set if presolve would have gone ahead without this.
+};
+
 /// Returns null if too little can be removed to repay a copy, or if `deadline` passes. The problem is valid
 /// and has no crossed bounds. Infeasibility is never claimed here: the contradiction stays in the reduced
 /// problem, where the iteration finds its ray. The result does not depend on `threads`, nor on timing unless
 /// it is null.
 std::unique_ptr<Presolved> presolve(const Problem& problem, std::chrono::steady_clock::time_point deadline,
-                                    const kernels::Poll& poll = kernels::never_stop, int threads = 1);
+                                    const kernels::Poll& poll = kernels::never_stop, int threads = 1,
+                                    Deferral* deferral = nullptr);
 
 }  // namespace halcone

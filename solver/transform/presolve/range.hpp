@@ -4,18 +4,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "solver/core/cancelling_sum.hpp"
 #include "solver/core/residuals.hpp"
 
 namespace halcone::presolving {
-
-/// A difference this small, relative to the terms that made it, is rounding error.
-inline constexpr double rounding = 1e-13;
-
-/// a + b, or exactly zero where they cancel but for rounding.
-inline double cancelling_sum(double a, double b) {
-  const double sum = a + b;
-  return std::abs(sum) < rounding * std::abs(a) ? 0 : sum;
-}
 
 struct Range : Interval {
   Range(double from, double to) : Interval{from, to} {}

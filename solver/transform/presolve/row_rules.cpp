@@ -12,7 +12,9 @@ double excess(const Workspace& work, std::int32_t row, const Activity& activity,
   const double end = activity.range.end(direction);
   if (end == bound) return 0;
   const double distance = direction * (end - bound);
-  return std::abs(distance) < rounding * (activity.magnitude.end(direction) + work.taken[row]) ? 0 : distance;
+  return std::abs(distance) < rounding_share * (activity.magnitude.end(direction) + work.taken[row])
+             ? 0
+             : distance;
 }
 
 /// Whether the activity can lie on both sides of each finite bound, so that `reduce_row` would leave the row.

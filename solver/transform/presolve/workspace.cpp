@@ -91,7 +91,7 @@ Workspace::Workspace(const Problem& problem, Watch& time_limit)
       lines_(std::int64_t{rows.size()} + columns.size()) {
   for (double& value : cost) value *= sign_;
   constant *= sign_;
-  Noise noise = Noise::find(problem);
+  Noise noise = Noise::find({problem, watch.threads_for(problem.constraints.nonzeros())});
   if (const std::optional<Domain> meant = noise.meant(problem.rows)) rows = Lines(*meant, power_weights, 0);
   if (noise.cleaned) by_column_ = &(transformed_ = std::move(*noise.cleaned));
   index_rows();

@@ -17,7 +17,7 @@ function(halcone_add_tests name)
   target_link_libraries(halcone-test-${name} PRIVATE halcone_test_main ${ARGN})
   set_target_properties(halcone-test-${name} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  catch_discover_tests(halcone-test-${name} TEST_PREFIX "${name}: " PROPERTIES SKIP_RETURN_CODE 77)
+  catch_discover_tests(halcone-test-${name} TEST_SPEC "~[fills-gpu]" TEST_PREFIX "${name}: " PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
 # Sets `variable` to the C++ code blocks of a Markdown page, one after another.

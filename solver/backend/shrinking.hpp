@@ -8,7 +8,7 @@
 
 namespace halcone {
 
-/// An executor on ranks cannot.
+/// An executor on ranks cannot shrink its matrices.
 template <class Executor>
 concept CanShrink = requires(Executor& executor, typename Executor::MatrixPair& pair) {
   executor.can_shrink(pair);
@@ -58,7 +58,7 @@ class Shrinking {
       dual.upper = {shifted_upper_.data()};
     }
     if constexpr (CanShrink<Executor>) {
-      // Without curvature this step is still exact, and one kernel then serves both cases.
+      // The step with curvature is exact where there is none, so one kernel serves both cases.
       executor_.alternate_shrunk(method_.matrices, shrunk_, method_.template primal_step<true>(recording),
                                  dual, first_offset, count);
     }
@@ -96,7 +96,7 @@ class Shrinking {
   struct Awake {
     double columns = 0;
     double entries = 0;
-    double resting_off_zero = 0;  ///< counts the others that add to their rows
+    double resting_off_zero = 0;  ///< the resting variables that are not zero
 
     HALCONE_HOST_DEVICE void add(bool rests, double x, int length) {
       merge(rests ? Awake{0, 0, x != 0 ? 1.0 : 0.0} : Awake{1, static_cast<double>(length), 0});

@@ -208,7 +208,7 @@ struct Parameters {
   // Device::automatic. Times are modelled, in nanoseconds.
   static constexpr double gpu_iteration_time = 6'000;  ///< at the least, with some margin
   static constexpr double cpu_time_before_gpu = 2e8;
-  static constexpr double cost_that_stays_on_gpu = 1e6;  ///< whatever presolve is likely to remove
+  static constexpr double cost_that_stays_on_gpu = 1e6;  ///< Presolve will hardly make it too small for one.
   static constexpr double iterations_of_a_short_solve = 1000;
 
   // Chordal decomposition. Times are in nanoseconds.

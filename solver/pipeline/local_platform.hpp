@@ -32,12 +32,15 @@ class LocalPlatform : public Platform {
   Reformulation formulate(Occasion occasion, const Controller& controller,
                           const kernels::Poll& poll) override {
     if (!options_.presolve && !has_sparse_matrices(formulation_.original)) return Reformulation::untouched;
-    occasion.may_defer = device.starts_on_gpu(formulation_.original);
+    occasion.may_defer =
+        options_.method != Method::interior_point && device.starts_on_gpu(formulation_.original);
     return presolve.refresh(occasion, options_, controller.deadline(), poll);
   }
 
-  bool has_deferred_presolve() const override { return presolve.is_deferred(); }
-  void drop_presolve() override { formulation_.presolved.reset(); }
+  void drop_presolve() override {
+    formulation_.presolved.reset();
+    formulation_.presolve_is_deferred = false;
+  }
 
   PlacedBackend make_backend(std::int64_t iterations, const Controller& controller,
                              const kernels::Poll& poll) override {

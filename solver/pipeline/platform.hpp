@@ -36,9 +36,6 @@ class Platform {
   /// Goes back to the problem as given. No back end may still refer to the reduced problem.
   virtual void drop_presolve() = 0;
 
-  /// Whether `formulate` would remove more on an occasion that is long.
-  virtual bool has_deferred_presolve() const { return false; }
-
   /// For a solve that has taken `iterations`. Null if time runs out.
   virtual PlacedBackend make_backend(std::int64_t iterations, const Controller& controller,
                                      const kernels::Poll& poll) = 0;

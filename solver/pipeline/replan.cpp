@@ -7,16 +7,18 @@
 
 namespace halcone {
 
-/// A solve that shears its cones has many iterations to go.
+/// Whether the solve is long enough to repay a presolve that was put off. One that shears its cones has many
+/// iterations to go.
 bool Pipeline::is_long() const {
   const bool is_stored = checkpoint_ && !checkpoint_->state.empty();
+  if (is_stored && has_deferred_presolve(*checkpoint_)) return false;
   const bool shears = is_stored ? cone_sizes_in(*checkpoint_).sheared : cone_sizes_.sheared;
   return iterations_ >= Parameters::late_presolve || (shears && iterations_ > 0);
 }
 
 std::int64_t Pipeline::next_pause(const Run& run, std::int64_t give_up_at) const {
   std::int64_t pause = std::min(give_up_at, platform_.iterations_until_gpu());
-  if (platform_.has_deferred_presolve()) pause = std::min(pause, Parameters::late_presolve);
+  if (platform_.formulation().presolve_is_deferred) pause = std::min(pause, Parameters::late_presolve);
   return may_rescale_ ? std::min(pause, next_rescaling_pause(run)) : pause;
 }
 
@@ -25,7 +27,8 @@ std::optional<Pipeline::Replan> Pipeline::replan_due(Run& run, std::int64_t give
   const std::int64_t done = run.pdhg.iterations();
   if (done >= give_up_at) return Replan::start_from_origin;
   if (run.acceptor.transforms_failed()) return Replan::drop_transforms;
-  if (platform_.has_deferred_presolve() && done >= Parameters::late_presolve) return Replan::presolve_late;
+  if (platform_.formulation().presolve_is_deferred && done >= Parameters::late_presolve)
+    return Replan::presolve_late;
   if (may_rescale_) {
     if (std::optional<Rescaling> rescaling = rescaling_due(run, platform_.formulation(), *backend_)) {
       if (!rescaling->cone_sizes) return Replan::scale_thoroughly;

@@ -14,6 +14,9 @@ constexpr const char* variable_sizes_key = "x cone sizes";
 constexpr const char* row_sizes_key = "y cone sizes";
 constexpr const char* sheared_key = "sheared cones";
 constexpr const char* thorough_key = "thorough scaling";
+constexpr const char* deferred_key = "presolve deferred";
+constexpr const char* latest_primal_key = "x latest";
+constexpr const char* latest_dual_key = "y latest";
 constexpr const char* offer_key = "offered best";
 
 }  // namespace
@@ -140,6 +143,16 @@ Scaling scaling_in(const Checkpoint& checkpoint) {
   return checkpoint.state.contains(thorough_key) ? Scaling::thorough : Scaling::usual;
 }
 
+bool has_deferred_presolve(const Checkpoint& checkpoint) { return checkpoint.state.contains(deferred_key); }
+
+/// A change of plan reads the latest point, which a resumed run otherwise has only after an iteration.
+bool Run::may_replan_at_once() const {
+  const std::int64_t done = pdhg.iterations();
+  return formulation_.working_view().is_whole() &&
+         (static_cast<double>(done) >= next_rescaling ||
+          (formulation_.presolve_is_deferred && done >= Parameters::late_presolve));
+}
+
 Checkpoint Run::checkpoint() {
   const kernels::PollScope unpolled(nullptr);
   if (!original_fingerprint_) original_fingerprint_ = formulation_.original_view().fingerprint();
@@ -151,6 +164,12 @@ Checkpoint Run::checkpoint() {
   for (const StoredScalars& scalars : optional_scalars()) scalars.store(made.state);
   finish.store(made.state);
   if (acceptor.has_offer()) made.state[offer_key] = {1};
+  if (formulation_.presolve_is_deferred) made.state[deferred_key] = {1};
+  if (may_replan_at_once()) {
+    Point latest = backend_.download(Stored::latest);
+    made.state[latest_primal_key] = std::move(latest.primal);
+    made.state[latest_dual_key] = std::move(latest.dual);
+  }
   made.state["label"] = state_label();
   made.state["tolerances"] = {acceptor.tolerances.feasibility, acceptor.tolerances.gap};
   made.state["rule"] = rule();
@@ -175,6 +194,13 @@ void Run::resume(const Checkpoint& checkpoint) {
   const bool has_state = !stored.empty() || formulation_.ranks().count() > 1;
   const bool fits = has_state && holds("label", state_label()) &&
                     std::ranges::all_of(required, [&](const auto& scalars) { return scalars.is_in(stored); });
+  const auto has = [&](const char* key, const Domain& domain) {
+    return stored.contains(key) && std::ssize(stored.at(key)) == domain.size();
+  };
+  const Problem& working = formulation_.working();
+  if (fits && formulation_.working_view().is_whole() && has(latest_primal_key, working.variables) &&
+      has(latest_dual_key, working.rows))
+    backend_.start_at({stored.at(latest_primal_key), stored.at(latest_dual_key)});
   if (!formulation_.ranks().all(fits) || !backend_.restore(stored))
     return start_at({checkpoint.primal, checkpoint.dual}, checkpoint.iterations);
 

@@ -11,9 +11,10 @@
 
 namespace halcone {
 
-// How the problem was scaled when a checkpoint was made. The set-up needs these before a run can resume.
+// How the problem was restated when a checkpoint was made. The set-up needs these before a run can resume.
 ConeSizes cone_sizes_in(const Checkpoint& checkpoint);
 Scaling scaling_in(const Checkpoint& checkpoint);
+bool has_deferred_presolve(const Checkpoint& checkpoint);
 
 class Run {
  public:
@@ -54,6 +55,7 @@ class Run {
   std::vector<StoredScalars> optional_scalars();
   const std::vector<double>& state_label();
   std::vector<double> rule() const;
+  bool may_replan_at_once() const;
 
   const Formulation& formulation_;
   Backend& backend_;

@@ -113,6 +113,8 @@ class Solver::Impl {
                              : options.threads != options_.threads;
     if (moves || runs_differently) pipeline_.drop_backend();
     if (moves) platform_.device.reset();
+    if ((moves || options.method != options_.method) && platform_.formulation().presolve_is_deferred)
+      platform_.presolve.forget();
     if (options.presolve != options_.presolve) {
       pipeline_.drop_presolve();
       platform_.presolve.forget();

@@ -97,7 +97,8 @@ Solution Formulation::judge_in_haste(Point point, const Options& options, Status
 }
 
 std::string Formulation::describe_presolve() const {
-  if (!presolved) return "Presolve: the problem is left as it is";
+  const char* more = presolve_is_deferred ? ", unless the solve is long" : "";
+  if (!presolved) return fmt::format("Presolve: the problem is left as it is{}", more);
   const Problem& smaller = reduced();
   if (presolved->splits_matrices()) {
     int blocks = 0, largest = 0;
@@ -111,10 +112,10 @@ std::string Formulation::describe_presolve() const {
         "Presolve: chordal decomposition leaves {} matrices of order up to {}, in {} rows and {} columns",
         blocks, largest, smaller.rows.size(), smaller.variables.size());
   }
-  return fmt::format("Presolve: {} of {} rows, {} of {} columns and {} of {} nonzeros remain",
+  return fmt::format("Presolve: {} of {} rows, {} of {} columns and {} of {} nonzeros remain{}",
                      smaller.rows.size(), original.rows.size(), smaller.variables.size(),
                      original.variables.size(), smaller.constraints.nonzeros(),
-                     original.constraints.nonzeros());
+                     original.constraints.nonzeros(), more);
 }
 
 }  // namespace halcone

@@ -28,6 +28,9 @@ struct Formulation {
 
   bool in_batch = false;
 
+  /// Presolve would remove more, but that is put off until the solve has run for long.
+  bool presolve_is_deferred = false;
+
   mutable FloorsCache original_floors;
   mutable FloorsCache transformed_floors;  ///< the working problem's, if that is not the original
 

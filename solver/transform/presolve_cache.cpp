@@ -19,7 +19,8 @@ void PresolveCache::note_new_bounds() {
 Reformulation PresolveCache::refresh(Occasion occasion, const Options& options, Deadline deadline,
                                      const kernels::Poll& poll) {
   std::unique_ptr<Presolved>& current = formulation_.presolved;
-  if (occasion.is_long ? is_deferred() : occasion.from_origin && timing_ == Timing::late) forget();
+  if (occasion.is_long && formulation_.presolve_is_deferred) forget();
+  if (occasion.from_origin && !occasion.is_long && was_late_) forget();  // A new solver would defer it.
   if (seen_ == Seen::present_data) return Reformulation::untouched;
   const bool re_solve = seen_ != Seen::nothing && !occasion.from_origin;
   if (re_solve && !current) return Reformulation::untouched;  // Looking again would seldom repay its time.
@@ -45,7 +46,8 @@ Reformulation PresolveCache::refresh(Occasion occasion, const Options& options, 
   formulation_.transformed_floors.forget();
   Reformulation outcome = current || newer ? Reformulation::new_matrix : Reformulation::untouched;
   seen_ = Seen::present_data;
-  timing_ = deferral.is_taken ? Timing::deferred : occasion.is_long ? Timing::late : Timing::usual;
+  formulation_.presolve_is_deferred = deferral.is_taken;
+  was_late_ = occasion.is_long;
   if (current && newer && current->absorb(*newer)) {
     outcome = Reformulation::new_data;
   } else if (must_last) {
@@ -54,11 +56,7 @@ Reformulation PresolveCache::refresh(Occasion occasion, const Options& options, 
   } else {
     current = std::move(newer);
   }
-  if (options.on_message) {
-    options.on_message(Severity::note,
-                       formulation_.describe_presolve() +
-                           (is_deferred() ? "; more will be removed if the solve is long" : ""));
-  }
+  if (options.on_message) options.on_message(Severity::note, formulation_.describe_presolve());
   return outcome;
 }
 

@@ -26,11 +26,8 @@ class PresolveCache {
   /// For when presolve is turned on or off.
   void forget() {
     seen_ = Seen::nothing;
-    timing_ = Timing::usual;
+    formulation_.presolve_is_deferred = was_late_ = false;
   }
-
-  /// Whether a long solve should be set up again, for a presolve that was put off.
-  bool is_deferred() const { return timing_ == Timing::deferred; }
 
   /// Presolves if that is due, and tells `on_message` if so.
   Reformulation refresh(Occasion occasion, const Options& options, Deadline deadline,
@@ -38,11 +35,10 @@ class PresolveCache {
 
  private:
   enum class Seen { nothing, other_bounds, other_costs, present_data };
-  enum class Timing { usual, deferred, late };
 
   Formulation& formulation_;
   Seen seen_ = Seen::nothing;
-  Timing timing_ = Timing::usual;
+  bool was_late_ = false;  ///< The last presolve came in the middle of a long solve.
 };
 
 }  // namespace halcone

@@ -23,7 +23,8 @@ class Chain final : public chordal::FactorKeeping {
     return first_->undo_ray(claim, second_->undo_ray(claim, ray));
   }
   bool take_new_costs() override { return first_->take_new_costs() && second_->take_new_costs(); }
-  /// `newer` must stay whole if this fails. Presolve empties what it absorbs, and only a split can follow it.
+  /// `newer` must stay whole if this fails. A presolve that absorbs takes `newer`'s contents, so it must be
+  /// the last step. Only a split could follow it, and those are refused.
   bool absorb(Presolved& newer) override {
     auto* other = dynamic_cast<Chain*>(&newer);
     return other && !splits_matrices() && !other->splits_matrices() && first_->absorb(*other->first_) &&

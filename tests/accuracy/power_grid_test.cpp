@@ -163,6 +163,9 @@ TEST_CASE("A solve that has sheared its cones resumes as an unbroken one, and fo
   Solver solver(problem, options);
   const Solution whole = solver.solve();
   check_resumes_as_unbroken(problem, options, whole, 300, "sheared cones");
+  constexpr int shearing_time = 1152;
+  check_resumes_as_unbroken(problem, options, whole, static_cast<int>(whole.iterations) - shearing_time,
+                            "x latest");
 
   const Problem busier = Grid({.demand = 21}).problem();
   solver.update_row_bounds(busier.rows.lower, busier.rows.upper);

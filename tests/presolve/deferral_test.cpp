@@ -35,10 +35,10 @@ TEST_CASE("A solve that is bound for a GPU puts off a presolve of little gain un
   };
   for (int solve = 0; solve < 2; ++solve) {
     refresh({.from_origin = true, .may_defer = true});
-    CHECK(cache.is_deferred());
+    CHECK(formulation.presolve_is_deferred);
     CHECK_FALSE(formulation.presolved);
     CHECK(refresh({.is_long = true, .may_defer = true}) == Reformulation::new_matrix);
-    CHECK_FALSE(cache.is_deferred());
+    CHECK_FALSE(formulation.presolve_is_deferred);
     CHECK(formulation.reduced().rows.size() <= 520'000);
     CHECK(refresh({.is_long = true, .may_defer = true}) == Reformulation::untouched);
   }
@@ -66,7 +66,7 @@ TEST_CASE("A long solve on the GPU presolves late, and resumes as an unbroken on
   };
   const Checkpoint whole = last_checkpoint(33'500, nullptr);
   CHECK_THAT(messages, ContainsSubstring("repay presolve") && ContainsSubstring("of 686667 rows"));
-  const std::int64_t cut = GENERATE(32'500, 33'000);
+  const std::int64_t cut = GENERATE(32'768, 33'000);
   const Checkpoint broken = last_checkpoint(cut, nullptr);
   CHECK(last_checkpoint(33'500 - cut, &broken).state.at("x") == whole.state.at("x"));
 }

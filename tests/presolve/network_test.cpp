@@ -181,6 +181,24 @@ TEST_CASE("The cycle form takes new data only while what it relied on holds") {
   CHECK_FALSE(form->take_new_data());
 }
 
+TEST_CASE("A sum of differences leaves no rounding error on a free root") {
+  // A limit on the flow through two lines of a chain, whose angles are not grounded.
+  Builder model;
+  constexpr int buses = 40;
+  for (int bus = 0; bus < buses; ++bus) model.free_column(0);
+  const auto susceptance = [](int line) { return line == 5 ? 123456.789 : 0.1 + 0.01 * line; };
+  for (int line = 1; line < buses; ++line)
+    model.equation({{model.column(-1, 0, 1), 1}, {line - 1, -susceptance(line)}, {line, susceptance(line)}},
+                   0);
+  model.row(-infinity, {{4, susceptance(5)}, {5, -susceptance(5)}, {1, susceptance(2)}, {2, -susceptance(2)}},
+            0.5);
+  const Problem problem = model.build();
+  const auto form = cycle_form(problem, never);
+  REQUIRE(form);
+  CHECK(form->problem().constraints.column_starts[1] == 0);
+  CHECK(solve_and_restore(*form).primal_objective == Approx(-(buses - 3 + 0.5)));
+}
+
 TEST_CASE("A large mesh gets small trees, on any number of threads, and stops at a deadline") {
   const Problem mesh = dc_network({.width = 200, .height = 200, .is_thinned = false, .decades = 0});
   const auto form = cycle_form(mesh, never);

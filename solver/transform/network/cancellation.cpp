@@ -1,9 +1,9 @@
 #include "solver/transform/network/cancellation.hpp"
 
-#include <array>
 #include <atomic>
+#include <functional>
 
-#include "solver/core/matrix_entry.hpp"
+#include "solver/transform/network/potential_terms.hpp"
 
 namespace halcone::network {
 namespace {
@@ -16,56 +16,31 @@ class Cancellation {
   }
 
   void find(std::int32_t row, ColumnEntries& multiples) const {
-    Terms terms;
-    for_each_in_column(potentials_.by_row, row, [&](std::int32_t j, double value) {
-      if (potentials_.is_potential[j]) terms.add(j, value);
-    });
+    PotentialTerms terms(potentials_, row, std::identity{});
     if (const Link* twin = link_of_[row] < 0 ? twin_of(terms) : nullptr) {
-      multiples.emplace_back(twin->row, -terms.list[0].value / twin->coefficient(terms.list[0].column));
+      multiples.emplace_back(twin->row, -terms.begin()->value / twin->coefficient(terms.begin()->column));
       return;
     }
     // The deepest potential passes its coefficient to its parent, until a difference's two paths meet.
-    const auto depth_of = [&](const Term& term) { return forest_.nodes[term.column].depth; };
-    while (terms.count > 0) {
-      Term* deepest = std::ranges::max_element(terms.list.data(), terms.end(), {}, depth_of);
+    const auto depth_of = [&](const auto& term) { return forest_.nodes[term.column].depth; };
+    while (terms.size() > 0) {
+      const auto* deepest = std::ranges::max_element(terms, {}, depth_of);
       if (depth_of(*deepest) == 0) return;
       const auto [j, value] = *deepest;
       const Link& link = potentials_.links[forest_.nodes[j].link];
       if (link.row == row) return;
       multiples.emplace_back(link.row, -value / link.coefficient(j));
-      terms.remove(deepest);
-      terms.add(link.other_end(j), value);
+      terms.replace(deepest, link.other_end(j));
     }
   }
 
  private:
-  struct Term {
-    std::int32_t column;
-    double value;
-  };
-
-  /// A row's potentials.
-  struct Terms {
-    Term* end() { return list.data() + count; }
-    void remove(Term* term) { *term = list[--count]; }
-    void add(std::int32_t column, double value) {
-      Term* term = std::ranges::find(list.data(), end(), column, &Term::column);
-      if (term == end()) {
-        list[count++] = {column, value};
-      } else if ((term->value = cancelling_sum(term->value, value)) == 0) {
-        remove(term);
-      }
-    }
-
-    std::array<Term, longest_potential_row> list{};
-    int count = 0;
-  };
-
   /// The stiffest link between the two potentials of a difference, which is shorter than the forest's path.
-  const Link* twin_of(const Terms& terms) const {
+  const Link* twin_of(const PotentialTerms& terms) const {
     constexpr std::int64_t longest_search = 64;
-    if (terms.count != 2 || terms.list[0].value != -terms.list[1].value) return nullptr;
-    std::int32_t near = terms.list[0].column, far = terms.list[1].column;
+    if (terms.size() != 2 || terms.begin()->value != -terms.begin()[1].value) return nullptr;
+    std::int32_t near = terms.begin()->column, far = terms.begin()[1].column;
+    if (forest_.nodes[near].root != forest_.nodes[far].root) return nullptr;
     if (column_length(matrix_, far) < column_length(matrix_, near)) std::swap(near, far);
     if (column_length(matrix_, near) > longest_search) return nullptr;
     const Link* twin = nullptr;

@@ -1,4 +1,6 @@
 // Finds, for each row, the multiples of links whose addition cancels its potentials, except for roots.
+// A difference takes its *twin*, the stiffest link between the same two potentials, if it has one. Otherwise
+// it takes the path between them in the forest.
 #pragma once
 
 #include "solver/core/column_assembly.hpp"

@@ -5,6 +5,7 @@
 #include "solver/core/parameters.hpp"
 #include "solver/transform/network/cancellation.hpp"
 #include "solver/transform/network/kept_lines.hpp"
+#include "solver/transform/network/potential_terms.hpp"
 #include "solver/transform/presolve/transpose.hpp"
 #include "solver/transform/presolve/workspace.hpp"
 
@@ -30,41 +31,52 @@ std::vector<Pivot> pivots_of(const Potentials& potentials, const SpanningForest&
 
 class CycleForm final : public Presolved {
  public:
-  /// `by_row` is the transpose of the source's matrix.
-  CycleForm(const Problem& source, std::shared_ptr<const SparseMatrix> by_row, std::vector<Pivot> pivots,
-            SparseMatrix multiples, const AssemblyEffort& effort, presolving::Watch& watch)
+  CycleForm(const Problem& source, const std::shared_ptr<const Potentials>& potentials,
+            const SpanningForest& forest, SparseMatrix multiples, const AssemblyEffort& effort,
+            presolving::Watch& watch)
       : source_(source),
         threads_(effort.threads),
-        by_row_(std::move(by_row)),
-        pivots_(std::move(pivots)),
+        by_row_(potentials, &potentials->by_row),
+        pivots_(pivots_of(*potentials, forest, threads_)),
         multiples_(std::move(multiples)),
         rows_(with_pivots(implied_rows(), &Pivot::row)),
         columns_(with_pivots(std::vector<std::uint8_t>(source.variables.size()), &Pivot::column)),
         problem_{.sense = source.sense,
                  .rows = rows_.cones_of(source.rows),
                  .variables = columns_.cones_of(source.variables)} {
-    const SparseMatrix new_rows = assemble_columns(
-        columns_.count(), rows_.count(), effort, [&](std::int32_t k, ColumnEntries& entries) {
-          add_kept(*by_row_, rows_.line_at(k), 1, entries);
-          for_each_in_column(multiples_, rows_.line_at(k), [&](std::int32_t i, double multiple) {
-            add_kept(*by_row_, i, multiple, entries);
-          });
+    const auto fill_row = [&](std::int32_t k, ColumnEntries& entries) {
+      const std::int32_t row = rows_.line_at(k);
+      const auto add_multiple = [&](std::int32_t i, double multiple) {
+        for_each_in_column(*by_row_, i, [&](std::int32_t j, double value) {
+          if (!potentials->is_potential[j]) entries.emplace_back(columns_.place_of(j), multiple * value);
         });
+      };
+      add_multiple(row, 1);
+      for_each_in_column(multiples_, row, add_multiple);
+      // A root moves its whole tree, so it takes the sum of the row's own terms in that tree.
+      const auto root_of = [&](std::int32_t j) { return forest.nodes[j].root; };
+      for (const auto [root, value] : PotentialTerms(*potentials, row, root_of))
+        entries.emplace_back(columns_.place_of(root), value);
+    };
+    const SparseMatrix new_rows = assemble_columns(columns_.count(), rows_.count(), effort, fill_row);
     const auto entries_of = [&](std::int32_t i, auto visit) { for_each_in_column(new_rows, i, visit); };
     presolving::Transposition(rows_.count(), columns_.count(), new_rows.nonzeros(), watch, entries_of)
         .write(problem_.constraints);
     if (source.quadratic.nonzeros() > 0) {
-      problem_.quadratic = assemble_columns(columns_.count(), columns_.count(), effort,
-                                            [&](std::int32_t k, ColumnEntries& entries) {
-                                              add_kept(source.quadratic, columns_.line_at(k), 1, entries);
-                                            });
+      problem_.quadratic = assemble_columns(
+          columns_.count(), columns_.count(), effort, [&](std::int32_t k, ColumnEntries& entries) {
+            for_each_in_column(source.quadratic, columns_.line_at(k), [&](std::int32_t j, double value) {
+              entries.emplace_back(columns_.place_of(j), value);
+            });
+          });
     }
     copy_data();
   }
 
   const Problem& problem() const override { return problem_; }
 
-  /// Only a link outside the forest needs care, since it also carries the rows that took a multiple of it.
+  /// `undo` adds My to the multipliers y, for the multiples M. On the rows that remain, subtracting it
+  /// inverts that.
   Point apply(const Point& point) const override {
     std::vector<double> dual =
         multiply(multiples_, point.dual, point.dual.size(), Terms::signed_values, threads_);
@@ -151,12 +163,6 @@ class CycleForm final : public Presolved {
     return removed;
   }
 
-  void add_kept(const SparseMatrix& matrix, std::int32_t line, double factor, ColumnEntries& entries) const {
-    for_each_in_column(matrix, line, [&](std::int32_t j, double value) {
-      if (columns_.place_of(j) >= 0) entries.emplace_back(columns_.place_of(j), factor * value);
-    });
-  }
-
   void copy_data() {
     problem_.objective_constant = source_.objective_constant;
     columns_.pick(source_.objective, problem_.objective, threads_);
@@ -189,9 +195,9 @@ class CycleForm final : public Presolved {
 
   const Problem& source_;
   int threads_;
-  std::shared_ptr<const SparseMatrix> by_row_;
-  std::vector<Pivot> pivots_;  ///< each parent's before its children's
-  SparseMatrix multiples_;     ///< from `cancelling_multiples`
+  std::shared_ptr<const SparseMatrix> by_row_;  ///< the transpose of the source's matrix
+  std::vector<Pivot> pivots_;                   ///< each parent's before its children's
+  SparseMatrix multiples_;                      ///< from `cancelling_multiples`
   KeptLines rows_, columns_;
   Problem problem_;
 };
@@ -218,9 +224,8 @@ std::unique_ptr<Presolved> eliminate_potentials(const Problem& problem, presolvi
     std::optional<SparseMatrix> multiples =
         cancelling_multiples(problem, *potentials, forest, most_work / 2, effort);
     if (!multiples) continue;
-    auto form = std::make_unique<CycleForm>(
-        problem, std::shared_ptr<const SparseMatrix>(potentials, &potentials->by_row),
-        pivots_of(*potentials, forest, effort.threads), std::move(*multiples), effort, watch);
+    auto form =
+        std::make_unique<CycleForm>(problem, potentials, forest, std::move(*multiples), effort, watch);
     if (presolving::iteration_work(form->problem()) <= most_work && is_moderate(form->problem())) return form;
   }
   return nullptr;

@@ -76,8 +76,12 @@ SpanningForest::SpanningForest(std::span<const Link> links, std::int32_t columns
     if (const std::int32_t parent = links[k].other_end(j); attached[parent].count == 1)
       leaves.push_back(parent);
   }
-  for (auto j = children.rbegin(); j != children.rend(); ++j)
-    nodes[*j].depth = nodes[links[nodes[*j].link].other_end(*j)].depth + 1;
+  for (std::int32_t j = 0; j < columns; ++j) nodes[j].root = j;
+  for (auto j = children.rbegin(); j != children.rend(); ++j) {
+    Node& node = nodes[*j];
+    const Node& parent = nodes[links[node.link].other_end(*j)];
+    node = {node.link, parent.depth + 1, parent.root};
+  }
 }
 
 }  // namespace halcone::network

@@ -11,6 +11,7 @@ struct SpanningForest {
   struct Node {
     std::int32_t link = -1;  ///< the index of the link to its parent; −1 for a root
     std::int32_t depth = 0;
+    std::int32_t root = 0;
   };
 
   /// No tree gets more than `largest_tree` of the `columns`. Each is rooted at its centre.

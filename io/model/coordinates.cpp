@@ -21,6 +21,7 @@ using Position = std::pair<std::int32_t, std::int32_t>;  ///< column, then row
 /// many columns if it is empty.
 std::vector<std::int64_t> cut_columns(std::int32_t columns, std::span<const std::int64_t> starts, int parts) {
   std::vector<std::int64_t> cuts;
+  cuts.reserve(parts + 1);
   for (std::int64_t part = 0; part < parts; ++part) {
     cuts.push_back(starts.empty()
                        ? columns * part / parts

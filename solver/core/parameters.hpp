@@ -67,7 +67,6 @@ struct Parameters {
   static constexpr double nonzeros_per_host_delay = 200;
   static constexpr double longest_host_delay = 1024;  ///< in iterations
   static constexpr double host_delays_before_polishing = 4;
-  static constexpr double host_delays_before_cone_rescaling = 2;
   static constexpr double host_delays_between_cone_rescalings = 8;
   static constexpr double host_delays_before_floors = 64;  ///< at the most
 
@@ -91,6 +90,7 @@ struct Parameters {
 
   // Rescaling cones. A change is the natural logarithm of a factor on one entry's size.
   static constexpr double first_cone_rescaling = 256;
+  static constexpr double latest_first_cone_rescaling = 2048;  ///< on a GPU
   static constexpr double cone_rescaling_spacing = 1.5;
   static constexpr double last_cone_rescaling = 100'000;
   static constexpr double least_cone_change = 1;    ///< A cone that needs less is left alone.

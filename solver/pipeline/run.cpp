@@ -53,9 +53,9 @@ void Run::start_at(const Point& point, std::int64_t iterations_before) {
 
 void Run::schedule_rescaling(bool is_first) {
   const auto done = static_cast<double>(pdhg.iterations());
-  const double delays = is_first ? Parameters::host_delays_before_cone_rescaling
-                                 : Parameters::host_delays_between_cone_rescalings;
-  const double wait = larger(Parameters::first_cone_rescaling, delays * acceptor.host_delay);
+  double wait = larger(Parameters::first_cone_rescaling,
+                       Parameters::host_delays_between_cone_rescalings * acceptor.host_delay);
+  if (is_first) wait = smaller(wait, Parameters::latest_first_cone_rescaling);
   next_rescaling = larger(done + wait, Parameters::cone_rescaling_spacing * done);
   if (next_rescaling > Parameters::last_cone_rescaling) next_rescaling = infinity;
 }

@@ -230,7 +230,7 @@ class Engine final : public Backend {
   Objective<Executor> objective_;
   Scaler<Executor> scaler_;
   PdhgVectors<Executor> method_{executor_, matrices_, scaler_};
-  Shrinking<Executor> shrinking_{method_, problem_};
+  ShrinkingOn<Executor> shrinking_{method_, problem_};
   WarmStartScaler<Executor> warm_start_scaler_{scaler_};
 };
 

@@ -8,22 +8,13 @@
 
 namespace halcone {
 
-/// An executor on ranks cannot shrink its matrices.
-template <class Executor>
-concept CanShrink = requires(Executor& executor, typename Executor::MatrixPair& pair) {
-  executor.can_shrink(pair);
-};
-
 template <class Executor>
 class Shrinking {
  public:
   Shrinking(PdhgVectors<Executor>& method, const Problem& problem)
       : method_(method), executor_(method.executor), variables_(method.variables), rows_(method.rows) {
-    if constexpr (CanShrink<Executor>) {
-      if (problem.variables.cones.empty() && !method.objective.coupled &&
-          executor_.can_shrink(method.matrices))
-        measure_columns(problem);
-    }
+    if (problem.variables.cones.empty() && !method.objective.coupled && executor_.can_shrink(method.matrices))
+      measure_columns(problem);
   }
 
   bool is_active() const { return active_; }
@@ -57,11 +48,9 @@ class Shrinking {
       dual.lower = {shifted_lower_.data()};
       dual.upper = {shifted_upper_.data()};
     }
-    if constexpr (CanShrink<Executor>) {
-      // The step with curvature is exact where there is none, so one kernel serves both cases.
-      executor_.alternate_shrunk(method_.matrices, shrunk_, method_.template primal_step<true>(recording),
-                                 dual, first_offset, count);
-    }
+    // The step with curvature is exact where there is none, so one kernel serves both cases.
+    executor_.alternate_shrunk(method_.matrices, shrunk_, method_.template primal_step<true>(recording), dual,
+                               first_offset, count);
   }
 
   void save(NamedVectors& saved) {
@@ -276,11 +265,9 @@ class Shrinking {
   }
 
   void activate(const Awake& awake) {
-    if constexpr (CanShrink<Executor>) {
-      executor_.shrink(method_.matrices, resting_.data(), static_cast<std::int64_t>(awake.entries), shrunk_);
-      shifts_bounds_ = awake.resting_off_zero > 0;
-      active_ = true;
-    }
+    executor_.shrink(method_.matrices, resting_.data(), static_cast<std::int64_t>(awake.entries), shrunk_);
+    shifts_bounds_ = awake.resting_off_zero > 0;
+    active_ = true;
     if (shifts_bounds_) shift_bounds();
   }
 
@@ -300,5 +287,30 @@ class Shrinking {
   bool active_ = false;
   bool shifts_bounds_ = false;
 };
+
+/// Stands in for Shrinking on ranks, whose executor cannot shrink its matrices.
+template <class Executor>
+struct NoShrinking {
+  NoShrinking(PdhgVectors<Executor>& whole, const Problem& /*problem*/) : method(whole) {}
+
+  bool is_active() const { return false; }
+  void forget() {}
+  void choose() {}
+  void take_iterations(int first_offset, int count, bool recording) {
+    method.take_iterations(first_offset, count, recording);
+  }
+  void save(NamedVectors& /*saved*/) {}
+  void restore(const NamedVectors& /*saved*/) {}
+
+  PdhgVectors<Executor>& method;
+};
+
+template <class Executor>
+concept CanShrink = requires(Executor& executor, typename Executor::MatrixPair& pair) {
+  executor.can_shrink(pair);
+};
+
+template <class Executor>
+using ShrinkingOn = std::conditional_t<CanShrink<Executor>, Shrinking<Executor>, NoShrinking<Executor>>;
 
 }  // namespace halcone

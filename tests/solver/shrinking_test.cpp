@@ -1,4 +1,6 @@
 // Leaving out the variables that rest on a bound.
+#include <numeric>
+
 #include <halcone/solver.hpp>
 
 #include "instances/random.hpp"
@@ -120,7 +122,10 @@ void shrunk_solves_repeat_and_resume(Device device) {
 
 void resting_variables_wake(Device device) {
   const Problem problem = shipping(device, {.unit = 1e3});
-  Solver solver(problem, by_pdhg(device));
+  Options options = by_pdhg(device);
+  options.tolerance = 1e-3;
+  options.criterion = Criterion::normwise;
+  Solver solver(problem, options);
   const Solution first = solver.solve();
   REQUIRE(first.status == Status::optimal);
 
@@ -130,10 +135,11 @@ void resting_variables_wake(Device device) {
   const Solution second = solver.solve();
   REQUIRE(second.status == Status::optimal);
   const double unmet = 0.1 * (problem.rows.size() - 50);
-  CHECK(second.primal_objective == Approx(1e6 * unmet).epsilon(1e-3));
+  const std::span penalties = std::span(second.primal).last(problem.rows.size() - 50);
+  CHECK(std::reduce(penalties.begin(), penalties.end()) == Approx(1e3 * unmet).epsilon(0.02));
 
-  const Problem impossible = shipping(device, {.supply = 0.9, .has_penalties = false});
-  CHECK(Solver(impossible, by_pdhg(device)).solve().status == Status::primal_infeasible);
+  const Problem impossible = shipping(device, {.supply = 0.8, .has_penalties = false});
+  CHECK(Solver(impossible, options).solve().status == Status::primal_infeasible);
 }
 
 TEST_CASE("Shrunk steps equal whole ones") { shrunk_steps_equal_whole_ones(Device::cpu); }

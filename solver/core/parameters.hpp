@@ -96,7 +96,9 @@ struct Parameters {
   static constexpr double least_cone_change = 1;    ///< A cone that needs less is left alone.
   static constexpr double largest_cone_change = 2;  ///< at one rescaling
   static constexpr double largest_total_cone_change = 20;
-  static constexpr double worthwhile_cone_change = 2.5;  ///< repays setting the problem up again
+  static constexpr double worthwhile_cone_change = 2.5;   ///< repays setting the problem up again
+  static constexpr double minor_cone_share = 0.1;         ///< of the mean cone's part in the objective
+  static constexpr double largest_cone_disagreement = 1;  ///< between the two estimates for a minor cone
   static constexpr double least_head_share = 1e-8;  ///< A smaller head counts as this share of the largest.
   static constexpr double least_diagonal_share = 1e-4;  ///< the same in a semidefinite cone
 

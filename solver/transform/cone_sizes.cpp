@@ -35,11 +35,26 @@ double combine_estimates(const Cone& cone, double from_point, double from_multip
   return std::fabs(from_point) < std::fabs(from_multiplier) ? from_point : from_multiplier;
 }
 
-/// Moves the sizes of one side's cones towards those of the point, and returns the largest change in a ratio.
-/// A head and its multiplier are inversely proportional, so each gives an estimate.
-double follow_point(const Domain& source, const Domain& domain, std::vector<double> values,
-                    std::vector<double> multipliers, int threads, std::vector<double>& sizes) {
-  if (domain.cones.empty()) return 0;
+/// An exponential cone's map shears it, which can slow a solve tenfold if the estimate was noise. This says
+/// whether the cone is of that kind, and the logarithms from its point and its multiplier do not agree.
+bool is_doubtful_exponential(const Cone& cone, const std::vector<double>& of_point,
+                             const std::vector<double>& of_multiplier) {
+  if (cone.kind != ConeKind::exponential && cone.kind != ConeKind::dual_exponential) return false;
+  return of_point.empty() ||
+         std::fabs(of_point[0] + of_multiplier[0]) > Parameters::largest_cone_disagreement;
+}
+
+/// How much the ratios of cones' heads change.
+struct SizeChange {
+  double semidefinite = 0;  ///< the largest
+  double others = 0;        ///< the mean, weighted by each cone's part in the objective
+};
+
+/// Moves the sizes of one side's cones towards those of the point. A head and its multiplier are inversely
+/// proportional, so each gives an estimate.
+SizeChange follow_point(const Domain& source, const Domain& domain, std::vector<double> values,
+                        std::vector<double> multipliers, int threads, std::vector<double>& sizes) {
+  if (domain.cones.empty()) return {};
   const DomainView view(domain, threads);
   values = view.project(Set::points, std::move(values));
   std::ranges::transform(values, domain.lower, values.begin(), std::minus{});
@@ -53,14 +68,16 @@ double follow_point(const Domain& source, const Domain& domain, std::vector<doub
   };
   double total = 0;
   for (const Cone& cone : domain.cones) total += importance(cone);
-  double largest_change = 0, unbalanced = 0;
+  const double minor = Parameters::minor_cone_share * total / static_cast<double>(duals.size());
+  SizeChange result;
   for (std::size_t c = 0; c < duals.size(); ++c) {
     const Cone& cone = domain.cones[c];
     if (source.cones[c].kind == ConeKind::second_order) continue;
 
     const std::vector<double> primal = head_logs(cone, domain.power_weights, values);
     std::vector<double> changes = head_logs(duals[c], domain.power_weights, multipliers);
-    if (changes.empty()) continue;
+    if (changes.empty() || (importance(cone) <= minor && is_doubtful_exponential(cone, primal, changes)))
+      continue;
     for (std::size_t k = 0; k < changes.size(); ++k) {
       const double change = combine_estimates(cone, primal.empty() ? -changes[k] : primal[k], -changes[k]);
       changes[k] = std::clamp(change, -Parameters::largest_cone_change, Parameters::largest_cone_change);
@@ -76,10 +93,20 @@ double follow_point(const Domain& source, const Domain& domain, std::vector<doub
       up = std::max(up, sizes[heads[k]] - before);
       down = std::max(down, before - sizes[heads[k]]);
     }
-    if (cone.kind == ConeKind::semidefinite) largest_change = std::max(largest_change, up + down);
-    unbalanced += importance(cone) * (up + down);
+    if (cone.kind == ConeKind::semidefinite) {
+      result.semidefinite = std::max(result.semidefinite, up + down);
+    } else if (total > 0) {
+      result.others += importance(cone) / total * (up + down);
+    }
   }
-  return std::max(total > 0 ? unbalanced / total : 0, largest_change);
+  return result;
+}
+
+void copy_semidefinite_sizes(const Domain& domain, const std::vector<double>& from, std::vector<double>& to) {
+  for (const Cone& cone : domain.cones) {
+    if (cone.kind == ConeKind::semidefinite)
+      std::copy_n(from.begin() + cone.start, cone.size, to.begin() + cone.start);
+  }
 }
 
 /// Marks each second-order cone of rows in which some row equals the head's but for its sign and its apex.
@@ -127,12 +154,23 @@ std::optional<ConeSizes> better_cone_sizes(const Formulation& formulation, const
     reduced_costs[j] = minimising_sign(problem) * (problem.objective[j] + reduced_costs[j]) - prices[j];
 
   const bool rotates = find_rotated_cones(source, view.threads, sizes.rows);
-  const double change =
-      std::max(follow_point(source.variables, problem.variables, point.primal, std::move(reduced_costs),
-                            view.threads, sizes.variables),
-               follow_point(source.rows, problem.rows, view.multiply(Operand::constraints, point.primal),
-                            point.dual, view.threads, sizes.rows));
-  if (!sizes.fits(source) || (!rotates && change < Parameters::worthwhile_cone_change)) return std::nullopt;
+  ConeSizes proposed = sizes;
+  const SizeChange of_variables = follow_point(source.variables, problem.variables, point.primal,
+                                               std::move(reduced_costs), view.threads, proposed.variables);
+  const SizeChange of_rows =
+      follow_point(source.rows, problem.rows, view.multiply(Operand::constraints, point.primal), point.dual,
+                   view.threads, proposed.rows);
+  constexpr double worthwhile = Parameters::worthwhile_cone_change;
+  if (std::max(of_variables.others, of_rows.others) >= worthwhile) {
+    sizes = std::move(proposed);
+  } else if (rotates || std::max(of_variables.semidefinite, of_rows.semidefinite) >= worthwhile) {
+    // The other cones are balanced where it matters, so following their estimates would only add noise.
+    copy_semidefinite_sizes(source.variables, proposed.variables, sizes.variables);
+    copy_semidefinite_sizes(source.rows, proposed.rows, sizes.rows);
+  } else {
+    return std::nullopt;
+  }
+  if (!sizes.fits(source)) return std::nullopt;
   return sizes;
 }
 

@@ -1,5 +1,6 @@
 // PDHG on models with penalty costs, tiny data, rounding noise and cones of unlike entries.
 #include "tests/support/own_units.hpp"
+#include "tests/solver/planted.hpp"
 #include "tests/support/hardware.hpp"
 #include "tests/support/resuming.hpp"
 
@@ -44,6 +45,30 @@ TEST_CASE("A cone whose entries differ by orders of magnitude is rescaled") {
     CHECK(solve_model(model.file, {.iteration_limit = 20'000}).status == Status::optimal);
   }
   CHECK(solve_model("exp-of-8.cbf").iterations < 2000);
+}
+
+TEST_CASE("Rescaling does not spoil the exponential cones that hardly matter") {
+  const Planted planted =
+      plant({.rows = 225, .columns = 300, .cones = Cones::all, .quadratic = Quadratic::mixed, .seed = 9});
+  const Options options{
+      .iteration_limit = 5000, .device = Device::cpu, .presolve = false, .method = Method::pdhg};
+  Solver solver(planted.problem, options);
+  double objective = planted.objective;
+  SECTION("when a semidefinite cone calls for it") {}
+  SECTION("when t ≥ e⁸ calls for it") {
+    Domain variable, cone;
+    variable.add_bounded(-infinity, infinity);
+    cone.add_cone(ConeKind::exponential, 3);
+    cone.lower = {0, -1, -8};
+    const std::int32_t t = planted.problem.variables.size();
+    solver.add_columns(SparseMatrix::from_triplets(planted.problem.rows.size(), 1, {}), std::vector{1.0},
+                       variable);
+    solver.add_rows(SparseMatrix::from_triplets(3, t + 1, std::vector<Triplet>{{0, t, 1}}), cone);
+    objective += std::exp(8);
+  }
+  const Solution solution = solver.solve();
+  CHECK(solution.status == Status::optimal);
+  CHECK(solution.primal_objective == Approx(objective).epsilon(1e-3));
 }
 
 TEST_CASE("A solve that has rescaled its cones resumes as an unbroken one, and solves again") {

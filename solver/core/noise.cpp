@@ -69,9 +69,10 @@ double noise_among(const ProblemView& view, std::initializer_list<std::span<cons
   // A number above 1 may be a penalty or a bound that stands for infinity, which says nothing of rounding.
   NormTotals size;
   for (const std::span<const double> values : lists) {
-    for (const double value : values) {
-      if (std::isfinite(value)) size.add(std::min(std::fabs(value), 10.0));
-    }
+    size.merge(
+        reduce_indices<NormTotals>(std::ssize(values), view.threads, [&](std::int64_t k, NormTotals& totals) {
+          if (std::isfinite(values[k])) totals.add(std::min(std::fabs(values[k]), 10.0));
+        }));
   }
   return 0.1 * noise_share * view.ranks().merged(size).largest;
 }

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "solver/core/host_loops.hpp"
 #include "solver/core/noise.hpp"
 #include "solver/verify/backward_error.hpp"
 
@@ -42,22 +43,27 @@ PointTerms find_terms(const MeasuredPoint& point) {
   const ProblemView& view = point.view;
   PointTerms terms{view.multiply(Operand::constraints, point.x, Terms::magnitudes),
                    point.reduced_cost_terms(), std::vector<double>(point.x.size())};
-  ComponentwiseTotals& totals = terms.totals;
-  for (std::int32_t i = 0; i < point.problem.rows.size(); ++i) {
+  const auto add_row = [&](std::int32_t i, ComponentwiseTotals& totals) {
     const Interval bounds = point.rows.bounds(i);
     totals.add_row(bounds, point.rows.in_cone(i), point.activity[i], point.excess[i], point.y[i]);
     totals.all_terms += std::fabs(point.y[i]) * terms.rows[i];
     terms.rows[i] += violated_bound(bounds, point.rows.in_cone(i), point.excess[i]);
-  }
-  for (std::int32_t j = 0; j < point.problem.variables.size(); ++j) {
+  };
+  const auto add_column = [&](std::int32_t j, ComponentwiseTotals& totals) {
     const Interval bounds = point.variables.bounds(j);
     const double carried = point.carried(j, bounds_near(bounds, point.x[j]));
     totals.add_column(bounds, point.variables.in_cone(j), point.x[j], point.cost(j), point.curvature(j),
                       point.reduced_costs[j], carried);
     terms.reduced_cost_excess[j] = point.reduced_costs[j] - carried;
     totals.all_terms += std::fabs(point.x[j]) * terms.variables[j];
-  }
-  totals = view.ranks().merged(totals);
+  };
+  const std::int64_t rows = point.problem.rows.size();
+  const auto add = [&](std::int64_t k, ComponentwiseTotals& totals) {
+    k < rows ? add_row(static_cast<std::int32_t>(k), totals)
+             : add_column(static_cast<std::int32_t>(k - rows), totals);
+  };
+  terms.totals = view.ranks().merged(
+      reduce_indices<ComponentwiseTotals>(rows + point.problem.variables.size(), view.threads, add));
   return terms;
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "solver/core/host_loops.hpp"
 #include "solver/core/noise.hpp"
 #include "solver/verify/size_fit.hpp"
 
@@ -21,41 +22,44 @@ constexpr double neighbour_multiple = 100;
 constexpr double objective_share = 1e-6;
 
 /// For each entry, its bound of least magnitude that is neither 0 nor noise; 0 if it has none.
-std::vector<double> stated_sizes(const Domain& domain, double noise) {
+std::vector<double> stated_sizes(const Domain& domain, double noise, int threads) {
   std::vector<double> sizes(domain.size());
-  for (std::int32_t i = 0; i < domain.size(); ++i) {
+  for_each_index(domain.size(), threads, [&](std::int64_t i) {
     for (const double bound : {std::fabs(domain.lower[i]), std::fabs(domain.upper[i])}) {
       if (bound > noise && bound < infinity && (sizes[i] == 0 || bound < sizes[i])) sizes[i] = bound;
     }
-  }
+  });
   return sizes;
 }
 
-std::vector<double> reciprocals(std::vector<double> sizes) {
-  for (double& size : sizes) size = size > 0 ? 1 / size : 0;
+std::vector<double> reciprocals(std::vector<double> sizes, int threads) {
+  for_each_index(std::ssize(sizes), threads,
+                 [&](std::int64_t i) { sizes[i] = sizes[i] > 0 ? 1 / sizes[i] : 0; });
   return sizes;
 }
 
 /// Finds the floors of the entries along `axis`: of the rows from bounds, or of the reduced costs from costs.
 /// `other_sizes` receives the sizes of the values that they multiply.
 std::vector<double> floors_along(SizeFit& fit, Axis axis, const std::vector<double>& stated,
-                                 const std::vector<double>& other_stated, std::vector<double>& other_sizes) {
+                                 const std::vector<double>& other_stated, std::vector<double>& other_sizes,
+                                 int threads) {
   std::vector<double> floors;
   fit.solve(axis, stated, other_stated, floors, other_sizes);
 
   // A value of the other side matters once its term is as large as some entry's stated size.
-  std::vector<double> sensitivity = fit.largest_terms(axis, reciprocals(stated));
-  for (std::size_t k = 0; k < sensitivity.size(); ++k) {
+  std::vector<double> sensitivity = fit.largest_terms(axis, reciprocals(stated, threads));
+  for_each_index(std::ssize(sensitivity), threads, [&](std::int64_t k) {
     if (other_stated[k] > 0) sensitivity[k] = std::max(sensitivity[k], 1 / other_stated[k]);
     if (sensitivity[k] > 0) other_sizes[k] = std::min(other_sizes[k], neighbour_multiple / sensitivity[k]);
-  }
-  const std::vector<double> smallest_term = reciprocals(fit.largest_quotients(axis, std::move(sensitivity)));
-  for (std::size_t i = 0; i < floors.size(); ++i) {
+  });
+  const std::vector<double> smallest_term =
+      reciprocals(fit.largest_quotients(axis, std::move(sensitivity)), threads);
+  for_each_index(std::ssize(floors), threads, [&](std::int64_t i) {
     double floor = usual_share * floors[i];
     if (stated[i] > 0) floor = std::min(floor, stated[i]);
     if (smallest_term[i] > 0) floor = std::min(floor, neighbour_multiple * smallest_term[i]);
     floors[i] = std::max(floor, least_share * floors[i]);
-  }
+  });
   return floors;
 }
 
@@ -70,17 +74,18 @@ Floors find_floors(const ProblemView& view) {
   const double bound_noise = noise_in_bounds(view);
   const double cost_noise = noise_in_costs(view);
 
-  std::vector<double> variables = stated_sizes(problem.variables, bound_noise);
+  std::vector<double> variables = stated_sizes(problem.variables, bound_noise, view.threads);
   std::vector<double> costs(variables.size());
-  for (std::size_t j = 0; j < costs.size(); ++j) {
+  for_each_index(std::ssize(costs), view.threads, [&](std::int64_t j) {
     if (std::fabs(problem.objective[j]) > cost_noise) costs[j] = std::fabs(problem.objective[j]);
     // With no bound to go by, a variable is as large as its own terms of the objective would make it.
     if (variables[j] == 0 && curvatures[j] != 0) variables[j] = costs[j] / std::fabs(curvatures[j]);
-  }
+  });
   Floors floors;
   std::vector<double>& sizes = floors.variable_sizes;
-  const std::vector<double> rows = stated_sizes(meant_rows ? *meant_rows : problem.rows, bound_noise);
-  floors.rows = floors_along(fit, Axis::rows, rows, variables, sizes);
+  const std::vector<double> rows =
+      stated_sizes(meant_rows ? *meant_rows : problem.rows, bound_noise, view.threads);
+  floors.rows = floors_along(fit, Axis::rows, rows, variables, sizes, view.threads);
 
   double reciprocal_terms = 0, terms = 0;
   for (std::size_t j = 0; j < costs.size(); ++j) {
@@ -90,7 +95,7 @@ Floors find_floors(const ProblemView& view) {
     ++terms;
   }
   floors.variables = floors_along(fit, Axis::variables, costs, std::vector<double>(problem.rows.size()),
-                                  floors.multiplier_sizes);
+                                  floors.multiplier_sizes, view.threads);
   // If nothing states a size, the optimum can only be 0, so there is no small objective to protect.
   const auto is_zero = [](double size) { return size == 0; };
   const bool homogeneous =

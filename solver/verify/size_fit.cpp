@@ -26,11 +26,12 @@ double weight_of(double misfit, bool discount) {
 Axis other_side(Axis axis) { return axis == Axis::rows ? Axis::variables : Axis::rows; }
 
 /// Draws the entries of each cone towards their mean, since they share a unit.
-void add_cone_links(const Domain& domain, const double* logs, double* result) {
-  for (const Cone& cone : domain.cones) {
+void add_cone_links(const Domain& domain, const double* logs, double* result, int threads) {
+  for_each_index(std::ssize(domain.cones), threads, [&](std::int64_t c) {
+    const Cone& cone = domain.cones[c];
     const double mean = std::accumulate(logs + cone.start, logs + cone.start + cone.size, 0.0) / cone.size;
     for (std::int32_t i = cone.start; i < cone.start + cone.size; ++i) result[i] += logs[i] - mean;
-  }
+  });
 }
 
 struct WeightedSum {
@@ -111,8 +112,8 @@ void SizeFit::apply_normal_matrix(const Values& logs) {
     std::ranges::transform(image_, collected(std::move(row_sums), std::move(column_sums)), image_.begin(),
                            std::plus{});
   }
-  add_cone_links(view_.problem.rows, logs.data(), image_.data());
-  add_cone_links(view_.problem.variables, logs.data() + rows_, image_.data() + rows_);
+  add_cone_links(view_.problem.rows, logs.data(), image_.data(), threads);
+  add_cone_links(view_.problem.variables, logs.data() + rows_, image_.data() + rows_, threads);
 }
 
 /// Moves `logs_` to reduce `residual_`. A floor need only be right to a small factor, so a huge matrix gets
@@ -195,8 +196,8 @@ void SizeFit::solve(Axis axis, const std::vector<double>& stated, const std::vec
 
   const auto far_below_fit = [&] {
     constexpr double decade = 2.3;
-    return view_.ranks().any(
-        !std::ranges::equal(stated_, logs_, [](double own, double fit) { return !(own < fit - decade); }));
+    const auto is_far = [&](std::int64_t k) { return stated_[k] < logs_[k] - decade; };
+    return view_.ranks().any(find_first_index(size(), view_.threads, is_far) >= 0);
   };
   const int refits = work_ < most_work / 100 ? 3 : 0;
   for (int round = 0; round <= refits && far_below_fit(); ++round) {

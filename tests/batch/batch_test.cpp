@@ -57,14 +57,20 @@ void require_verified(const Batch& batch, const std::vector<Solution>& solutions
   }
 }
 
-/// The same method takes about as many steps, although rounding sends it another way.
+/// The same method takes about as many steps, although rounding sends it another way. A batch never rescales
+/// its cones, so the steps of a solver that does are not compared.
 void compare_with_solver(const Batch& batch, const std::vector<Solution>& solutions,
                          const Options& options = accurate) {
   REQUIRE(solutions.size() == batch.scenarios.size());
   double steps_ratio = 1;
   for (std::size_t k = 0; k < solutions.size(); ++k) {
     CAPTURE(k);
-    const Solution alone = Solver(batch.instance(k), options).solve();
+    bool rescaled = false;
+    Options watched = options;
+    watched.on_message = [&](Severity, std::string_view message) {
+      rescaled |= message.starts_with("Rescaling cones");
+    };
+    const Solution alone = Solver(batch.instance(k), watched).solve();
     REQUIRE(solutions[k].status == alone.status);
     const Verdict verdict = verify(batch.instance(k), solutions[k], options);
     INFO(verdict.reason);
@@ -72,7 +78,7 @@ void compare_with_solver(const Batch& batch, const std::vector<Solution>& soluti
     if (alone.status == Status::optimal)
       REQUIRE(solutions[k].primal_objective ==
               Approx(alone.primal_objective).epsilon(100 * options.tolerance).scale(1));
-    steps_ratio *= (32.0 + solutions[k].iterations) / (32.0 + alone.iterations);
+    if (!rescaled) steps_ratio *= (32.0 + solutions[k].iterations) / (32.0 + alone.iterations);
   }
   CHECK(std::pow(steps_ratio, 1.0 / solutions.size()) < 1.5);
 }

@@ -7,6 +7,7 @@
 #include <halcone/verify.hpp>
 
 #include "solver/batch/scheduler.hpp"
+#include "solver/pipeline/pipeline.hpp"
 #include "tests/batch/host_device.hpp"
 #include "tests/batch/support.hpp"
 #include "tests/solver/planted.hpp"
@@ -57,8 +58,21 @@ void require_verified(const Batch& batch, const std::vector<Solution>& solutions
   }
 }
 
-/// The same method takes about as many steps, although rounding sends it another way. A batch never rescales
-/// its cones, so the steps of a solver that does are not compared.
+/// Of a lone run on the GPU that never pauses to rescale its cones.
+std::int64_t steps_without_rescaling(const Problem& problem, const Options& options) {
+  const Formulation formulation{problem, nullptr, options.threads};
+  const auto backend = make_cuda_backend(problem);
+  REQUIRE(backend->choose_scales(Deadline::max()));
+  Controller controller(options, 0);
+  FinishSchedule schedule;
+  Run run(formulation, *backend, options, controller, schedule);
+  run.start_at({}, 0);
+  iterate(run, std::numeric_limits<std::int64_t>::max());
+  return run.pdhg.iterations();
+}
+
+/// The same method takes about as many steps, although rounding sends it another way. A batch that shares a
+/// GPU never rescales its cones, so where the solver does, the steps are those of a run that does not.
 void compare_with_solver(const Batch& batch, const std::vector<Solution>& solutions,
                          const Options& options = accurate) {
   REQUIRE(solutions.size() == batch.scenarios.size());
@@ -78,7 +92,10 @@ void compare_with_solver(const Batch& batch, const std::vector<Solution>& soluti
     if (alone.status == Status::optimal)
       REQUIRE(solutions[k].primal_objective ==
               Approx(alone.primal_objective).epsilon(100 * options.tolerance).scale(1));
-    if (!rescaled) steps_ratio *= (32.0 + solutions[k].iterations) / (32.0 + alone.iterations);
+    const std::int64_t steps = rescaled && options.device == Device::cuda
+                                   ? steps_without_rescaling(batch.instance(k), options)
+                                   : alone.iterations;
+    steps_ratio *= (32.0 + solutions[k].iterations) / (32.0 + steps);
   }
   CHECK(std::pow(steps_ratio, 1.0 / solutions.size()) < 1.5);
 }

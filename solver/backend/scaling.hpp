@@ -179,16 +179,6 @@ struct Scaler {
     return median_magnitude(columns.side);
   }
 
-  struct WeightedSum {
-    double sum = 0;
-    double weight = 0;
-
-    HALCONE_HOST_DEVICE void merge(const WeightedSum& other) {
-      sum += other.sum;
-      weight += other.weight;
-    }
-  };
-
   /// Roughly the median of the positive values in the side's `work`, by Weiszfeld's iteration on their
   /// logarithms; 0 if there are none.
   HALCONE_CONTROL double median_magnitude(Side<Executor>& side) {

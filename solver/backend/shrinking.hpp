@@ -97,16 +97,6 @@ class Shrinking {
     }
   };
 
-  struct Sums {
-    double part = 0;
-    double whole = 0;
-
-    HALCONE_HOST_DEVICE void merge(const Sums& other) {
-      part += other.part;
-      whole += other.whole;
-    }
-  };
-
   /// Whether the variable is on a bound, and the anchor does not draw it off.
   HALCONE_HOST_DEVICE static bool is_at_bound(const SideView& x, std::int64_t j) {
     const Interval bounds = x.bounds(static_cast<int>(j));
@@ -159,12 +149,12 @@ class Shrinking {
   void predict_prices() {
     const SideView y = rows_.view();
     const double* last = last_dual_.data();
-    const auto add = [=] HALCONE_HOST_DEVICE(std::int64_t i, Sums & sums) {
+    const auto add = [=] HALCONE_HOST_DEVICE(std::int64_t i, WeightedSum & sums) {
       sums.merge({std::fabs(y.state[i] - last[i]) / y.scale[i], 1});
     };
     executor_.reduce(rows_.size, add, sums_);
     executor_.wait();
-    const double mean = (*sums_).part / (*sums_).whole;
+    const double mean = (*sums_).sum / (*sums_).weight;
     executor_.for_each(rows_.size, [=] HALCONE_HOST_DEVICE(std::int64_t i) {
       y.work[i] = std::fabs(y.state[i] - last[i]) + mean * y.scale[i];
     });
@@ -176,14 +166,14 @@ class Shrinking {
   void adapt_margin() {
     const Trial step = trial();
     const std::uint8_t* resting = resting_.data();
-    const auto add = [=] HALCONE_HOST_DEVICE(std::int64_t index, Sums & sums) {
+    const auto add = [=] HALCONE_HOST_DEVICE(std::int64_t index, WeightedSum & sums) {
       const auto j = static_cast<int>(index);
       const double reduced = step.reduced_cost(j), scaled = reduced * step.x.scale[j];
       if (!step.is_blocked(j, reduced)) sums.merge({resting[j] ? scaled * scaled : 0, scaled * scaled});
     };
     executor_.reduce(variables_.size, add, sums_);
     executor_.wait();
-    const bool held_wrongly = (*sums_).part > Parameters::tolerated_resting_error * (*sums_).whole;
+    const bool held_wrongly = (*sums_).sum > Parameters::tolerated_resting_error * (*sums_).weight;
     margin_ = Interval{Parameters::least_resting_margin, Parameters::largest_resting_margin}.clamp(
         margin_ * (held_wrongly ? Parameters::resting_margin_growth : Parameters::resting_margin_decay));
   }
@@ -281,7 +271,7 @@ class Shrinking {
   ArrayOn<Executor> last_dual_, shifted_lower_, shifted_upper_;
   typename Executor::ShrunkPair shrunk_;
   typename Executor::template Mailbox<Awake> awake_;
-  typename Executor::template Mailbox<Sums> sums_;
+  typename Executor::template Mailbox<WeightedSum> sums_;
   double margin_ = Parameters::least_resting_margin;  ///< in predicted moves of a reduced cost
   bool has_last_dual_ = false;
   bool active_ = false;

@@ -64,6 +64,18 @@ Totals reduce_indices(std::int64_t size, int threads, const Add& add) {
   return totals;
 }
 
+/// The same with `add_row(i, totals)` for each of a problem's rows, and then `add_column(j, totals)`.
+template <class Totals, class AddRow, class AddColumn>
+Totals reduce_rows_and_columns(const Problem& problem, int threads, const AddRow& add_row,
+                               const AddColumn& add_column) {
+  const std::int64_t rows = problem.rows.size();
+  return reduce_indices<Totals>(rows + problem.variables.size(), threads,
+                                [&](std::int64_t k, Totals& totals) {
+                                  if (k < rows) return add_row(static_cast<std::int32_t>(k), totals);
+                                  add_column(static_cast<std::int32_t>(k - rows), totals);
+                                });
+}
+
 /// Calls `visit(row, column, value)` for each entry. One thread visits all of a row's entries, in order.
 template <class Visit>
 void for_each_entry_by_row(const SparseMatrix& matrix, int threads, const Visit& visit) {

@@ -80,6 +80,17 @@ struct NormTotals {
   }
 };
 
+/// The sums for a weighted mean.
+struct WeightedSum {
+  double sum = 0;  ///< of the values times their weights
+  double weight = 0;
+
+  HALCONE_HOST_DEVICE void merge(const WeightedSum& other) {
+    sum += other.sum;
+    weight += other.weight;
+  }
+};
+
 /// The sums from which the Figures of a pair (x, y) follow.
 struct PointTotals {
   double linear = 0;     ///< cᵀx

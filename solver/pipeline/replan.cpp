@@ -27,8 +27,7 @@ std::optional<Pipeline::Replan> Pipeline::replan_due(Run& run, std::int64_t give
   const std::int64_t done = run.pdhg.iterations();
   if (done >= give_up_at) return Replan::start_from_origin;
   if (run.acceptor.transforms_failed()) return Replan::drop_transforms;
-  if (platform_.formulation().presolve_is_deferred && done >= Parameters::late_presolve)
-    return Replan::presolve_late;
+  if (platform_.formulation().late_presolve_is_due(done)) return Replan::presolve_late;
   if (may_rescale_) {
     if (std::optional<Rescaling> rescaling = rescaling_due(run, platform_.formulation(), *backend_)) {
       if (!rescaling->cone_sizes) return Replan::scale_thoroughly;

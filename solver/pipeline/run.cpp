@@ -149,8 +149,7 @@ bool has_deferred_presolve(const Checkpoint& checkpoint) { return checkpoint.sta
 bool Run::may_replan_at_once() const {
   const std::int64_t done = pdhg.iterations();
   return formulation_.working_view().is_whole() &&
-         (static_cast<double>(done) >= next_rescaling ||
-          (formulation_.presolve_is_deferred && done >= Parameters::late_presolve));
+         (static_cast<double>(done) >= next_rescaling || formulation_.late_presolve_is_due(done));
 }
 
 Checkpoint Run::checkpoint() {

@@ -8,6 +8,7 @@
 #include <halcone/problem.hpp>
 
 #include "solver/core/large_matrices.hpp"
+#include "solver/core/parameters.hpp"
 #include "solver/core/problem_view.hpp"
 #include "solver/transform/cone_rescaling.hpp"
 #include "solver/transform/presolve/presolve.hpp"
@@ -36,6 +37,9 @@ struct Formulation {
 
   const Problem& reduced() const { return presolved ? presolved->problem() : original; }
   const Problem& working() const { return rescaled ? rescaled->problem() : reduced(); }
+  bool late_presolve_is_due(std::int64_t iterations) const {
+    return presolve_is_deferred && iterations >= Parameters::late_presolve;
+  }
   ProblemView original_view() const { return {original, threads, shared_original}; }
   ProblemView working_view() const { return {working(), threads, shared_working}; }
   const Ranks& ranks() const { return original_view().ranks(); }

@@ -57,13 +57,8 @@ PointTerms find_terms(const MeasuredPoint& point) {
     terms.reduced_cost_excess[j] = point.reduced_costs[j] - carried;
     totals.all_terms += std::fabs(point.x[j]) * terms.variables[j];
   };
-  const std::int64_t rows = point.problem.rows.size();
-  const auto add = [&](std::int64_t k, ComponentwiseTotals& totals) {
-    k < rows ? add_row(static_cast<std::int32_t>(k), totals)
-             : add_column(static_cast<std::int32_t>(k - rows), totals);
-  };
   terms.totals = view.ranks().merged(
-      reduce_indices<ComponentwiseTotals>(rows + point.problem.variables.size(), view.threads, add));
+      reduce_rows_and_columns<ComponentwiseTotals>(point.problem, view.threads, add_row, add_column));
   return terms;
 }
 

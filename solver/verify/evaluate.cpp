@@ -32,21 +32,18 @@ struct NormwiseTotals {
 
 /// Sets the verdict's Figures and its largest violation.
 void measure_normwise(const MeasuredPoint& point, Norm norm, Verdict& verdict) {
-  const std::int64_t rows = point.problem.rows.size();
-  const auto add = [&](std::int64_t index, NormwiseTotals& sums) {
-    if (index < rows) {
-      const auto i = static_cast<std::int32_t>(index);
-      sums.point.add_row(point.rows.bounds(i), point.rows.in_cone(i), point.activity[i], point.excess[i],
-                         point.y[i]);
-      return sums.note_violation(std::fabs(point.excess[i]), i);
-    }
-    const auto j = static_cast<std::int32_t>(index - rows);
+  const auto add_row = [&](std::int32_t i, NormwiseTotals& sums) {
+    sums.point.add_row(point.rows.bounds(i), point.rows.in_cone(i), point.activity[i], point.excess[i],
+                       point.y[i]);
+    sums.note_violation(std::fabs(point.excess[i]), i);
+  };
+  const auto add_column = [&](std::int32_t j, NormwiseTotals& sums) {
     const Interval bounds = point.variables.bounds(j);
     sums.point.add_column(bounds, point.variables.in_cone(j), point.x[j], point.cost(j), point.curvature(j),
                           point.reduced_costs[j], point.carried(j, bounds.seen_from(point.x[j])));
   };
   const auto [totals, largest_violation, violated_row] =
-      reduce_indices<NormwiseTotals>(rows + point.problem.variables.size(), point.view.threads, add);
+      reduce_rows_and_columns<NormwiseTotals>(point.problem, point.view.threads, add_row, add_column);
   verdict.largest_violation = largest_violation;
   verdict.violated_row = violated_row;
   static_cast<Figures&>(verdict) =

@@ -34,16 +34,6 @@ void add_cone_links(const Domain& domain, const double* logs, double* result, in
   });
 }
 
-struct WeightedSum {
-  double sum = 0;
-  double weights = 0;
-
-  void merge(const WeightedSum& other) {
-    sum += other.sum;
-    weights += other.weights;
-  }
-};
-
 /// The logarithm of a magnitude to within 0.01, which is plenty for a floor, in a fraction of std::log's
 /// time.
 double rough_log(double value) {
@@ -67,10 +57,10 @@ SizeFit::SizeFit(const ProblemView& view, const SparseMatrix& block)
   fold_columns(
       block, view.threads, WeightedSum{},
       [](WeightedSum logs, std::int32_t /*i*/, double entry) {
-        return entry == 0 ? logs : WeightedSum{logs.sum + rough_log(entry), logs.weights + 1};
+        return entry == 0 ? logs : WeightedSum{logs.sum + rough_log(entry), logs.weight + 1};
       },
       [&](std::int64_t j, WeightedSum logs) {
-        column_counts[j] = logs.weights;
+        column_counts[j] = logs.weight;
         column_logs[j] = -logs.sum;
       });
   counts_ = collected(std::move(row_counts), std::move(column_counts));
@@ -159,7 +149,7 @@ void SizeFit::shift_to_fit(bool discount) {
           if (const double weight = weight_of(misfit - shift, discount); weight > 0)
             totals.merge({weight * misfit, weight});
         }));
-    if (misfits.weights > 0) shift = misfits.sum / misfits.weights;
+    if (misfits.weight > 0) shift = misfits.sum / misfits.weight;
   }
   for_each_index(size(), view_.threads, [&](std::int64_t k) { logs_[k] += shift; });
 }

@@ -71,8 +71,8 @@ struct TransposedRows {
 };
 
 /// Takes a matrix of any size, with a host copy of its `starts`.
-TransposedRows transpose(const DeviceRows& matrix, std::span<const std::int64_t> starts,
-                         cusparseHandle_t cusparse, cudaStream_t stream, const OffsetLimits& limits = {});
+TransposedRows transpose(const DeviceRows& matrix, std::span<const std::int64_t> starts, cudaStream_t stream,
+                         const OffsetLimits& limits = {});
 
 /// cuSPARSE's product with a matrix of unpacked values, which must outlive this. Throws DeviceError if it has
 /// no 32-bit starts.

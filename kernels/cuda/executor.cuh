@@ -53,6 +53,7 @@ class CudaExecutor : public Queue {
     cudaFuncAttributes compiled{};
     check(cudaFuncGetAttributes(&compiled, stand_in_kernel), "loading its kernels");
     has_hopper_launches_ = compiled.ptxVersion >= 90;
+    if (path == ProductPath::cusparse) load_cusparse();
   }
 
   template <class T>
@@ -78,21 +79,24 @@ class CudaExecutor : public Queue {
   }
 
   Matrix make_matrix(const RowsView& rows) const {
-    return {upload_rows(rows, !library(), stream(), offset_limits()),
+    return {upload_rows(rows, !cusparse(), stream(), offset_limits()),
             rows.starts,
             {},
-            library(),
+            cusparse(),
             offset_limits()};
   }
 
   MatrixPair make_matrix_pair(const RowsView& rows, ConeLayout row_cones, ConeLayout column_cones) {
-    DeviceRows given = upload_rows(rows, !library(), stream(), offset_limits());
-    TransposedRows transposed = transpose(given, rows.starts, cusparse(), stream(), offset_limits());
+    DeviceRows given = upload_rows(rows, !cusparse(), stream(), offset_limits());
+    TransposedRows transposed = transpose(given, rows.starts, stream(), offset_limits());
     MatrixPair pair{
-        {std::move(given), rows.starts, row_cones, library(), offset_limits()},
-        {std::move(transposed.rows), transposed.starts, column_cones, library(), offset_limits()}};
+        {std::move(given), rows.starts, row_cones, cusparse(), offset_limits()},
+        {std::move(transposed.rows), transposed.starts, column_cones, cusparse(), offset_limits()}};
     if (path_ == ProductPath::automatic)
       pair.resident = plan_resident(rows, row_cones.cones, column_cones.cones, cluster_limits());
+    // Graphs take a while to build, and the host stays well ahead of sweeps this long without them.
+    constexpr std::int64_t most_entries_to_capture = 4'000'000;
+    if (!cusparse() && rows.starts.back() > most_entries_to_capture) stop_capturing();
     return pair;
   }
 
@@ -186,7 +190,6 @@ class CudaExecutor : public Queue {
   static int blocks_for(std::int64_t size) {
     return static_cast<int>((size + elementwise_threads - 1) / elementwise_threads);
   }
-  cusparseHandle_t library() const { return path_ == ProductPath::cusparse ? cusparse() : nullptr; }
   OffsetLimits offset_limits() const {
     return path_ == ProductPath::wide ? OffsetLimits{.narrow = 2500, .slab = 2000} : OffsetLimits{};
   }

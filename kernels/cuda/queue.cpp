@@ -15,14 +15,13 @@ Queue::Queue(cudaStream_t borrowed) : dot_room_(dot_product_room) {
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
   own_stream_.reset(stream);
-  cusparse_ = start_cusparse(stream);
   use(borrowed ? borrowed : stream);
 }
 
 void Queue::use(cudaStream_t stream) {
   if (stream == stream_) return;
   stream_ = stream;
-  check(CUSPARSE(cusparseSetStream)(cusparse(), stream), "choosing a stream");
+  if (cusparse_) check(CUSPARSE(cusparseSetStream)(cusparse(), stream), "choosing a stream");
 }
 
 double Queue::dot(std::int32_t size, const double* a, const double* b) const {

@@ -21,6 +21,9 @@ class Queue {
   explicit Queue(cudaStream_t borrowed = nullptr);
 
   cudaStream_t stream() const { return stream_; }
+
+  /// Loads cuSPARSE, which takes a tenth of a short run's time. Until then the handle is null.
+  void load_cusparse() { cusparse_ = start_cusparse(stream()); }
   cusparseHandle_t cusparse() const { return cusparse_.get(); }
 
   void wait() const { check(cudaStreamSynchronize(stream()), "running its kernels"); }

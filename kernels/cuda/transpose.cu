@@ -1,6 +1,8 @@
-// cuSPARSE transposes with 32-bit offsets, so a large matrix goes through it in slabs of whole rows. Each
-// slab's transpose is then appended, row by row, to the result's.
+// A stable sort of the entries by column transposes a matrix. It uses 32-bit offsets, so a large matrix goes
+// through it in slabs of whole rows. Each slab's transpose is then appended, row by row, to the result's.
 #include <algorithm>
+#include <bit>
+#include <cub/device/device_radix_sort.cuh>
 #include <numeric>
 
 #include "kernels/cuda/device_rows.hpp"
@@ -24,9 +26,28 @@ void visit(std::int64_t size, cudaStream_t stream, const Work& work) {
 }
 
 template <class Use>
-auto with_stored_type(Packing packing, const Use& use) {
-  if (packing == Packing::codes) return use(std::uint8_t{}, CUDA_R_8I);
-  return packing == Packing::floats ? use(float{}, CUDA_R_32F) : use(double{}, CUDA_R_64F);
+void with_stored_type(Packing packing, const Use& use) {
+  if (packing == Packing::codes) return use(std::uint8_t{});
+  packing == Packing::floats ? use(float{}) : use(double{});
+}
+
+/// How many of `size` ascending values are below `limit`.
+__device__ std::int32_t count_below(const std::int32_t* values, std::int32_t size, std::int64_t limit) {
+  std::int32_t below = 0;
+  while (below < size) {
+    const std::int32_t middle = below + (size - below) / 2;
+    if (values[middle] < limit) {
+      below = middle + 1;
+    } else {
+      size = middle;
+    }
+  }
+  return below;
+}
+
+/// A thread takes an entry and searches for its row, so that rows of any length cost the same.
+__device__ std::int32_t row_of(std::int64_t entry, const std::int32_t* starts, std::int32_t rows) {
+  return count_below(starts, rows, entry + 1) - 1;
 }
 
 DeviceArray<std::int32_t> zeros(std::size_t size, cudaStream_t stream) {
@@ -43,37 +64,63 @@ DeviceArray<T> copy_of(const T* first, std::size_t size, cudaStream_t stream) {
   return copy;
 }
 
-/// Allocates the transpose, except for its row starts.
-DeviceRows room_for_transpose(const DeviceRows& matrix, cudaStream_t stream) {
-  const PackedValues& values = matrix.values;
-  return {matrix.columns,
-          matrix.rows,
-          {},
-          DeviceArray<std::int32_t>(matrix.indices.size()),
-          {values.packing, DeviceArray<std::byte>(values.bytes.size()),
-           copy_of(values.table.data(), values.table.size(), stream)}};
+/// Allocates the transpose's values.
+PackedValues room_for_values(const PackedValues& values, cudaStream_t stream) {
+  return {values.packing, DeviceArray<std::byte>(values.bytes.size()),
+          copy_of(values.table.data(), values.table.size(), stream)};
 }
 
-DeviceRows transpose_at_once(const DeviceRows& matrix, cusparseHandle_t cusparse, cudaStream_t stream) {
+/// The transpose without values. In place of each index it has the entry's place in `matrix`.
+DeviceRows sort_by_column(const DeviceRows& matrix, cudaStream_t stream) {
+  using Array = DeviceArray<std::int32_t>;
   const auto entries = static_cast<std::int32_t>(matrix.indices.size());
-  DeviceRows result = room_for_transpose(matrix, stream);
-  result.starts = zeros(std::size_t(matrix.columns) + 1, stream);
+  DeviceRows result{matrix.columns, matrix.rows, zeros(std::size_t(matrix.columns) + 1, stream)};
   if (entries == 0) return result;
 
-  const cudaDataType type =
-      with_stored_type(matrix.values.packing, [](auto, cudaDataType name) { return name; });
-  const auto call = [&](auto routine, auto last_argument) {
-    check(routine(cusparse, matrix.rows, matrix.columns, entries, matrix.values.bytes.data(),
-                  matrix.starts.data(), matrix.indices.data(), result.values.bytes.data(),
-                  result.starts.data(), result.indices.data(), type, CUSPARSE_ACTION_NUMERIC,
-                  CUSPARSE_INDEX_BASE_ZERO, CUSPARSE_CSR2CSC_ALG1, last_argument),
-          what);
-  };
+  const Array column_arrays[] = {copy_of(matrix.indices.data(), entries, stream), Array(entries)};
+  Array place_arrays[] = {Array(entries), Array(entries)};
+  std::int32_t* unsorted = place_arrays[0].data();
+  visit(entries, stream, [=] __device__(std::int64_t k) { unsorted[k] = static_cast<std::int32_t>(k); });
+  cub::DoubleBuffer columns(column_arrays[0].data(), column_arrays[1].data());
+  cub::DoubleBuffer places(unsorted, place_arrays[1].data());
+  const int bits = std::bit_width(static_cast<unsigned>(matrix.columns));
   std::size_t bytes = 0;
-  call(CUSPARSE(cusparseCsr2cscEx2_bufferSize), &bytes);
+  const auto sort = [&](void* workspace) {
+    check(cub::DeviceRadixSort::SortPairs(workspace, bytes, columns, places, entries, 0, bits, stream), what);
+  };
+  sort(nullptr);  // This only finds the size of the workspace.
   const DeviceArray<std::byte> workspace(bytes);
-  call(CUSPARSE(cusparseCsr2cscEx2), workspace.data());
+  sort(workspace.data());
+
+  const std::int32_t* sorted = columns.Current();
+  std::int32_t* starts = result.starts.data();
+  visit(result.starts.size(), stream,
+        [=] __device__(std::int64_t column) { starts[column] = count_below(sorted, entries, column); });
   check(cudaStreamSynchronize(stream), what);
+  result.indices = std::move(place_arrays[places.selector]);
+  return result;
+}
+
+/// Replaces the places that `sort_by_column` left with the rows and values of those entries.
+template <class Stored>
+void gather_entries(const DeviceRows& matrix, DeviceRows& sorted, cudaStream_t stream) {
+  const std::int32_t rows = matrix.rows;
+  const std::int32_t* starts = matrix.starts.data();
+  const auto* given = reinterpret_cast<const Stored*>(matrix.values.bytes.data());
+  std::int32_t* indices = sorted.indices.data();
+  auto* values = reinterpret_cast<Stored*>(sorted.values.bytes.data());
+  visit(sorted.indices.size(), stream, [=] __device__(std::int64_t k) {
+    values[k] = given[indices[k]];
+    indices[k] = row_of(indices[k], starts, rows);
+  });
+  check(cudaStreamSynchronize(stream), what);
+}
+
+DeviceRows transpose_at_once(const DeviceRows& matrix, cudaStream_t stream) {
+  DeviceRows result = sort_by_column(matrix, stream);
+  result.values = room_for_values(matrix.values, stream);
+  with_stored_type(matrix.values.packing,
+                   [&](auto stored) { gather_entries<decltype(stored)>(matrix, result, stream); });
   return result;
 }
 
@@ -113,13 +160,8 @@ void append_slab(const DeviceRows& slab, std::int32_t first_index, std::int64_t*
   const auto* values = reinterpret_cast<const Stored*>(slab.values.bytes.data());
   std::int32_t* all_indices = result.indices.data();
   auto* all_values = reinterpret_cast<Stored*>(result.values.bytes.data());
-  // A thread takes an entry and searches for its row, so that rows of any length cost the same.
   visit(slab.indices.size(), stream, [=] __device__(std::int64_t k) {
-    std::int32_t row = 0;
-    for (std::int32_t past = rows; past - row > 1;) {
-      const std::int32_t middle = row + (past - row) / 2;
-      (starts[middle] <= k ? row : past) = middle;
-    }
+    const std::int32_t row = row_of(k, starts, rows);
     const std::int64_t place = cursors[row] + (k - starts[row]);
     all_indices[place] = first_index + indices[k];
     all_values[place] = values[k];
@@ -130,22 +172,27 @@ void append_slab(const DeviceRows& slab, std::int32_t first_index, std::int64_t*
 
 }  // namespace
 
-TransposedRows transpose(const DeviceRows& matrix, std::span<const std::int64_t> starts,
-                         cusparseHandle_t cusparse, cudaStream_t stream, const OffsetLimits& limits) {
+TransposedRows transpose(const DeviceRows& matrix, std::span<const std::int64_t> starts, cudaStream_t stream,
+                         const OffsetLimits& limits) {
   if (starts.back() <= std::min(limits.slab, limits.narrow)) {
-    DeviceRows result = transpose_at_once(matrix, cusparse, stream);
+    DeviceRows result = transpose_at_once(matrix, stream);
     const std::vector<std::int32_t> narrow = result.starts.to_host(stream);
     return {std::move(result), {narrow.begin(), narrow.end()}};
   }
 
-  TransposedRows result{room_for_transpose(matrix, stream), starts_of_transpose(matrix, stream)};
+  TransposedRows result{{matrix.columns,
+                         matrix.rows,
+                         {},
+                         DeviceArray<std::int32_t>(matrix.indices.size()),
+                         room_for_values(matrix.values, stream)},
+                        starts_of_transpose(matrix, stream)};
   result.rows.starts = upload_starts(result.starts, limits);
   const DeviceArray<std::int64_t> cursors{std::span<const std::int64_t>(result.starts)};
   for (auto first = starts.begin(); *first < starts.back();) {
     // A longer row is a slab by itself. Its entries have different columns, so there are under 2³¹ of them.
     const auto last = std::max(first + 1, std::upper_bound(first, starts.end(), *first + limits.slab) - 1);
-    const DeviceRows slab = transpose_at_once(cut_slab(matrix, {first, last + 1}, stream), cusparse, stream);
-    with_stored_type(slab.values.packing, [&](auto stored, cudaDataType) {
+    const DeviceRows slab = transpose_at_once(cut_slab(matrix, {first, last + 1}, stream), stream);
+    with_stored_type(slab.values.packing, [&](auto stored) {
       append_slab<decltype(stored)>(slab, first - starts.begin(), cursors.data(), result.rows, stream);
     });
     first = last;

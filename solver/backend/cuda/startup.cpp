@@ -31,7 +31,7 @@ std::unique_ptr<Backend> make_cuda_backend(const Problem& problem, kernels::Prod
 void prepare_gpu(int gpu) noexcept {
   try {
     const kernels::GpuScope scope(find_gpu({.device = Device::cuda, .gpu = gpu}).ordinal);
-    // Setting up a problem of one entry loads the libraries' kernels and ours.
+    // Setting up a problem of one entry loads the kernels.
     Problem problem{.objective = {1}, .constraints = {1, 1, {0, 1}, {0}, {1}}};
     problem.rows.add_bounded(1, infinity);
     problem.variables.add_bounded(0, infinity);

@@ -39,8 +39,8 @@ TEST_CASE("the GPU's transpose is the host's, at once and in slabs of any size",
   REQUIRE(expected.values.packing == packing);
   REQUIRE((expected.starts.size() == 0) == (limits.narrow == 0));
 
-  const TransposedRows found = transpose(upload_rows(matrix.view(), true, stream, limits), matrix.starts,
-                                         start_cusparse(stream).get(), stream, limits);
+  const TransposedRows found =
+      transpose(upload_rows(matrix.view(), true, stream, limits), matrix.starts, stream, limits);
   CHECK(found.starts == on_host.starts);
   CHECK(found.rows.starts.to_host(stream) == expected.starts.to_host(stream));
   CHECK(found.rows.indices.to_host(stream) == on_host.indices);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bitset>
 #include <cmath>
 #include <functional>
 #include <limits>
@@ -41,8 +42,10 @@ std::vector<std::int32_t> normalise(const PowerWeights& weights, std::vector<dou
 /// Makes batches of the cones of `routes.solo` from `begin` on, which are all of `kind`.
 void add_batches(ConeKind kind, std::int32_t begin, ConeRoutes& routes) {
   const auto end = static_cast<std::int32_t>(routes.solo.size());
+  const auto is_short = [](const SoloCone& cone) { return cone.is_short(); };
   const auto first_long =
-      std::stable_partition(routes.solo.begin() + begin, routes.solo.end(), std::mem_fn(&SoloCone::is_short));
+      std::stable_partition(std::find_if_not(routes.solo.begin() + begin, routes.solo.end(), is_short),
+                            routes.solo.end(), is_short);
   const auto middle = static_cast<std::int32_t>(first_long - routes.solo.begin());
   if (middle > begin) routes.solo_batches.push_back({kind, true, begin, middle});
   if (end > middle) routes.solo_batches.push_back({kind, false, middle, end});
@@ -65,7 +68,16 @@ ConeRoutes route_cones(std::span<const Cone> cones, const PowerWeights& weights)
   ConeRoutes routes;
   const std::vector<std::int32_t> first_exponents = normalise(weights, routes.exponents);
 
+  // Verification routes a large problem's cones several times, so absent kinds must cost nothing.
+  std::bitset<32> kinds;
+  for (const Cone& cone : cones) kinds[static_cast<int>(cone.kind)] = true;
   for_each_cone_kind([&]<class Shape>(Shape, const ConeFacts& facts) {
+    if (!kinds[static_cast<int>(facts.kind)]) return;
+    if constexpr (RootSearchCone<Shape>) {
+      routes.solo.reserve(cones.size());
+    } else if constexpr (!std::is_same_v<Shape, SemidefiniteCone>) {
+      routes.second_order.reserve(cones.size());
+    }
     const auto begin = static_cast<std::int32_t>(routes.solo.size());
     const auto merged = std::ssize(routes.second_order);
     for (const Cone& cone : cones) {

@@ -5,6 +5,7 @@
 
 #include <halcone/kernels/projection.hpp>
 
+#include "solver/core/entries_by_row.hpp"
 #include "solver/core/host_loops.hpp"
 #include "solver/core/kernel_views.hpp"
 #include "solver/core/large_matrices.hpp"

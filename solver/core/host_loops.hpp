@@ -13,11 +13,13 @@
 
 namespace halcone {
 
+inline constexpr std::int64_t least_share_operations = 1 << 18;
+
 /// Calls `work(begin, end)` for equal shares of the indices below `size`, one for each thread that gets
 /// enough of the `operations` to repay starting it. `threads` is as in Options.
 template <class Work>
 void in_shares(std::int64_t size, std::int64_t operations, int threads, const Work& work) {
-  const std::int64_t most_shares = operations >> 18;
+  const std::int64_t most_shares = operations / least_share_operations;
   if (most_shares <= 1) return work(0, size);
   const auto shares =
       static_cast<int>(std::min<std::int64_t>(kernels::resolve_threads(threads), most_shares));
@@ -74,30 +76,6 @@ Totals reduce_rows_and_columns(const Problem& problem, int threads, const AddRow
                                   if (k < rows) return add_row(static_cast<std::int32_t>(k), totals);
                                   add_column(static_cast<std::int32_t>(k - rows), totals);
                                 });
-}
-
-/// Calls `visit(row, column, value)` for each entry. One thread visits all of a row's entries, in order.
-template <class Visit>
-void for_each_entry_by_row(const SparseMatrix& matrix, int threads, const Visit& visit) {
-  // Every thread searches every column for its own rows, which pays only if columns are long or threads many.
-  threads = kernels::resolve_threads(threads);
-  if (threads < 8)
-    threads = static_cast<int>(
-        std::clamp<std::int64_t>(matrix.nonzeros() / (16 * std::int64_t{matrix.columns} + 1), 1, threads));
-  in_shares(matrix.rows, matrix.nonzeros(), threads, [&](std::int64_t begin, std::int64_t end) {
-    const std::int32_t* rows = matrix.row_indices.data();
-    for (std::int32_t j = 0; j < matrix.columns; ++j) {
-      std::int64_t k = matrix.column_starts[j];
-      const std::int64_t last = matrix.column_starts[j + 1];
-      if (begin > 0) {
-        constexpr std::int64_t short_column = 32;  // Counting has no branches to mispredict.
-        k = last - k <= short_column
-                ? k + std::count_if(rows + k, rows + last, [&](std::int32_t row) { return row < begin; })
-                : std::lower_bound(rows + k, rows + last, begin) - rows;
-      }
-      for (; k < last && rows[k] < end; ++k) visit(rows[k], j, matrix.values[k]);
-    }
-  });
 }
 
 /// Calls `work(begin, end)` for runs of columns with about equally many entries.

@@ -12,8 +12,17 @@
 namespace halcone {
 namespace {
 
+bool is_canonical(const SparseMatrix& matrix) {
+  const auto rows = matrix.row_indices.begin();
+  const auto is_out_of_order = [&](std::int64_t begin, std::int64_t end) {
+    return std::adjacent_find(rows + begin, rows + end, std::greater_equal{}) != rows + end;
+  };
+  return std::ranges::adjacent_find(matrix.column_starts, is_out_of_order) == matrix.column_starts.end();
+}
+
 /// Sorts each column by row and adds up entries that share a position.
 void canonicalise(SparseMatrix& matrix) {
+  if (is_canonical(matrix)) return;
   std::vector<std::pair<std::int32_t, double>> column;
   std::int64_t kept = 0;
   for (std::int32_t j = 0; j < matrix.columns; ++j) {

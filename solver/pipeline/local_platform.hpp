@@ -24,7 +24,7 @@ class LocalPlatform : public Platform {
   }
 
   std::optional<std::string> crossed_bounds() const override {
-    return find_crossed_bounds(formulation_.original);
+    return find_crossed_bounds(formulation_.original, formulation_.threads);
   }
 
   Formulation& formulation() override { return formulation_; }

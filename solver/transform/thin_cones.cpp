@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "solver/core/entries_by_row.hpp"
 #include "solver/core/host_loops.hpp"
 #include "solver/core/matrix_entry.hpp"
 #include "solver/core/parameters.hpp"

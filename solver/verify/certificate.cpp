@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "solver/core/host_loops.hpp"
 #include "solver/core/sparse_matrices.hpp"
 #include "solver/verify/backward_error.hpp"
 
@@ -115,11 +116,9 @@ Verdict test_reach(const ProblemView& view, Verdict verdict, double value, const
           "the ray's violation is too large: it could outweigh the ray's value at a point of ordinary size"};
 }
 
-std::int32_t first_crossed(const Domain& domain) {
-  for (std::int32_t i = 0; i < domain.size(); ++i) {
-    if (domain.lower[i] > domain.upper[i]) return i;
-  }
-  return -1;
+std::int32_t first_crossed(const Domain& domain, int threads) {
+  return static_cast<std::int32_t>(find_first_index(
+      domain.size(), threads, [&](std::int64_t i) { return domain.lower[i] > domain.upper[i]; }));
 }
 
 }  // namespace
@@ -203,11 +202,11 @@ Verdict test_primal_ray(const ProblemView& view, const Noise& noise, FloorsCache
                     floors.get(view).multiplier_sizes);
 }
 
-std::optional<std::string> find_crossed_bounds(const Problem& problem) {
-  if (const std::int32_t j = first_crossed(problem.variables); j >= 0) {
+std::optional<std::string> find_crossed_bounds(const Problem& problem, int threads) {
+  if (const std::int32_t j = first_crossed(problem.variables, threads); j >= 0) {
     return fmt::format("the lower bound of variable {} is above its upper bound", problem.column_name(j));
   }
-  if (const std::int32_t i = first_crossed(problem.rows); i >= 0) {
+  if (const std::int32_t i = first_crossed(problem.rows, threads); i >= 0) {
     return fmt::format("the lower bound of row {} is above its upper bound", problem.row_name(i));
   }
   return std::nullopt;

@@ -36,7 +36,7 @@ std::optional<Verdict> reject_stray_ray(const ProblemView& view, Status claim,
                                         const std::vector<double>& ray);
 
 /// Names a row or variable whose lower bound is above its upper, which is a certificate by itself.
-std::optional<std::string> find_crossed_bounds(const Problem& problem);
+std::optional<std::string> find_crossed_bounds(const Problem& problem, int threads = 1);
 Solution crossed_bounds_certificate(const Problem& problem);
 
 }  // namespace halcone

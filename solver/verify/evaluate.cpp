@@ -74,7 +74,7 @@ std::string find_stray_entry(const MeasuredPoint& point, std::span<const MatrixF
   if (const std::int32_t i = point.rows.first_outside(Set::multipliers, point.y); i >= 0)
     return fmt::format("the dual of row {} has the wrong sign or is outside its cone",
                        point.problem.row_name(i));
-  return find_crossed_bounds(point.problem).value_or("");
+  return find_crossed_bounds(point.problem, point.view.threads).value_or("");
 }
 
 Evaluation evaluate_measured(MeasuredPoint& point, FloorsCache& floors, const Options& options,

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <utility>
 
+#include "solver/core/entries_by_row.hpp"
 #include "solver/core/host_loops.hpp"
 
 namespace halcone {

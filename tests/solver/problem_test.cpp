@@ -6,6 +6,7 @@
 #include <halcone/summary.hpp>
 
 #include "solver/core/fingerprint.hpp"
+#include "solver/core/host_algebra.hpp"
 #include "tests/solver/planted.hpp"
 #include "tests/support/test.hpp"
 
@@ -113,6 +114,26 @@ TEST_CASE("A problem's fingerprint is the same in every release, and ignores nam
   CHECK(fingerprint(problem) == 0x21fef4370cfb955b);
   problem.row_names.push_back("demand");
   CHECK(fingerprint(problem) == fingerprint(tiny_lp()));
+}
+
+TEST_CASE("A product on the host is the same on any number of threads, whichever rows its columns reach") {
+  const std::int32_t rows = GENERATE(3, 127, 100'003), columns = 800'001;
+  std::vector<Triplet> entries;
+  std::vector<double> x(columns), expected(rows);
+  for (std::int32_t j = 0; j < columns; ++j) {
+    x[j] = 1.0 / (1 + j);
+    const auto near = static_cast<std::int32_t>(std::int64_t{j} * rows / columns);
+    for (const std::int32_t i : {near, near + 1, near + 2, j % 5000 == 0 ? j / 5000 * 613 % rows : rows}) {
+      if (i < rows) entries.push_back({i, j, 1});
+    }
+  }
+  const SparseMatrix matrix = SparseMatrix::from_triplets(rows, columns, entries);
+  for (std::int32_t j = 0; j < columns; ++j) {
+    for (std::int64_t k = matrix.column_starts[j]; k < matrix.column_starts[j + 1]; ++k)
+      expected[matrix.row_indices[k]] += matrix.values[k] * x[j];
+  }
+  for (const int threads : {1, 9})
+    CHECK((multiply(matrix, x, rows, Terms::signed_values, threads) == expected));
 }
 
 }  // namespace

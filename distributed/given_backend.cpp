@@ -37,6 +37,7 @@ class GivenBackend final : public Backend {
   void restart() override { engine_->restart(); }
   void keep_as_best() override { engine_->keep_as_best(); }
   RayMeasure try_ray(RayCandidate candidate) override { return engine_->try_ray(candidate); }
+  void make_detour(const std::function<void()>& work) override { engine_->make_detour(work); }
 
   void start_at(const Point& point) override {
     engine_->start_at({shard_.variables.to_owners(point.primal), shard_.rows.to_owners(point.dual)});

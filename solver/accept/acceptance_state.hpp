@@ -55,10 +55,16 @@ struct AcceptanceState {
             : Parameters::floors_patience + costliness * Parameters::extra_floors_patience;
     const double latest =
         larger(Parameters::latest_floors, Parameters::host_delays_before_floors * host_delay);
-    if (check.iterations < smaller(patience * first_normwise_pass + host_delay, latest)) return;
+    if (check.iterations >= smaller(patience * first_normwise_pass + host_delay, latest))
+      start_using_floors(check.iterations);
+  }
+
+  /// Figures with the floors cannot be compared with earlier ones, so the records start again.
+  HALCONE_HOST_DEVICE void start_using_floors(double iterations) {
+    if (uses_floors != 0) return;
     uses_floors = 1;
     best_excess = infinity;
-    progress = {.last_progress = check.iterations};
+    progress = {.last_progress = iterations};
   }
 
   HALCONE_HOST_DEVICE double excess(const Check& check, const Tolerances& tolerances) const {

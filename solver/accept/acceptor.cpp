@@ -1,5 +1,6 @@
 #include "solver/accept/acceptor.hpp"
 
+#include "kernels/cpu/threads.hpp"
 #include "solver/accept/diagnosis.hpp"
 #include "solver/accept/ray_search.hpp"
 
@@ -22,7 +23,27 @@ Acceptor::Acceptor(const Formulation& formulation, Backend& backend, const Optio
   }
 }
 
+Acceptor::~Acceptor() {
+  formulation_.original_floors.stop_search();
+  formulation_.transformed_floors.stop_search();
+}
+
+/// The host's cores are idle while a GPU iterates. A solve will probably need the floors if it has lasted a
+/// while, or if an earlier one did. The original problem's come first, since they outlast a change of plan.
+void Acceptor::find_floors_ahead(double iterations) {
+  if (tolerances.criterion != Criterion::componentwise || !formulation_.original_view().is_whole() ||
+      host_delay < Parameters::least_host_delay_to_overlap)
+    return;
+  if (iterations < host_delay && !formulation_.original_floors.has_been_needed()) return;
+  const int spare_threads = kernels::resolve_threads(formulation_.threads) - 1;
+  if (spare_threads == 0) return;
+  formulation_.original_floors.start_search({formulation_.original, spare_threads});
+  if (!formulation_.original_floors.is_searching())
+    formulation_.working_floors().start_search({formulation_.working(), spare_threads});
+}
+
 void Acceptor::record(Check& check) {
+  find_floors_ahead(check.iterations);
   if (state.wants_componentwise(check, tolerances, floors_are_costly_)) {
     measure_componentwise(check);
     // Measuring overwrites what it reads, so the floors first count at the next check.

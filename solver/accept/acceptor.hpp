@@ -12,6 +12,8 @@ namespace halcone {
 class Acceptor {
  public:
   Acceptor(const Formulation& formulation, Backend& backend, const Options& options);
+  Acceptor(const Acceptor&) = delete;
+  ~Acceptor();
 
   /// Adds the componentwise figures to the check if they are needed, and keeps its point if it is the best.
   void record(Check& check);
@@ -56,6 +58,8 @@ class Acceptor {
   AcceptanceState state;
 
  private:
+  void find_floors_ahead(double iterations);
+
   const Formulation& formulation_;
   Backend& backend_;
   const Options& options_;

@@ -165,6 +165,10 @@ class Backend {
   /// All that the next `advance` depends on. `restore` returns false, changing nothing, if sizes differ.
   virtual NamedVectors save() = 0;
   virtual bool restore(const NamedVectors& saved) = 0;
+
+  /// Does `work`, and then puts back the iterate, the latest z⁺ and the scales, whose copies stay on the
+  /// device. It does nothing if there is no memory for them.
+  virtual void make_detour(const std::function<void()>& work) = 0;
 };
 
 /// Both refer to `problem`, which must outlive them, be valid and have no crossed bounds. The CPU's, which

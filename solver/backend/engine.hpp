@@ -1,7 +1,10 @@
 // The Backend, written once over an Executor (kernels/cpu/executor.hpp or kernels/cuda/executor.cuh).
 #pragma once
 
+#include <memory>
 #include <utility>
+
+#include <halcone/error.hpp>
 
 #include "solver/backend/backend.hpp"
 #include "solver/backend/pdhg_vectors.hpp"
@@ -180,6 +183,34 @@ class Engine final : public Backend {
     return true;
   }
 
+  void make_detour(const std::function<void()>& work) override {
+    std::vector<std::function<void()>> put_back;
+    const auto copy = [&](const char* /*name*/, auto& array) {
+      using Value = std::remove_pointer_t<decltype(array.data())>;
+      const auto kept =
+          std::make_shared<ArrayOn<Executor, Value>>(executor_.template zeros<Value>(array.size()));
+      copy_on(executor_, array.size(), array.data(), kept->data());
+      put_back.push_back(
+          [this, kept, &array] { copy_on(executor_, array.size(), kept->data(), array.data()); });
+    };
+    bool fits = true;
+    try {
+      for_each_moving_array(copy);
+      copy("x latest", variables_.next);
+      copy("y latest", rows_.next);
+    } catch (const DeviceError&) {
+      fits = false;
+    }
+    if (ranks_of(executor_).all(fits)) {
+      const ScaledNorms norms = scaler_.norms;
+      work();
+      for (const auto& put : put_back) put();
+      scaler_.norms = norms;
+      shrinking_.forget();
+    }
+    executor_.wait();
+  }
+
  private:
   kernels::ConeLayout variable_layout() const {
     return {problem_.variables.cones, &problem_.variables.power_weights, kernels::Axis::variables};
@@ -200,15 +231,21 @@ class Engine final : public Backend {
 
   template <class Visit>
   void for_each_lasting_array(const Visit& visit) {
+    visit("x best", variables_.best);
+    visit("y best", rows_.best);
+    for_each_moving_array(visit);
+  }
+
+  /// The lasting arrays that iterations and restarts change.
+  template <class Visit>
+  void for_each_moving_array(const Visit& visit) {
     visit("x", variables_.state);
     visit("x anchor", variables_.anchor);
-    visit("x best", variables_.best);
     visit("x scale", variables_.scale);
     visit("x emphasis", scaler_.columns.emphasis);
     visit("x boost", scaler_.columns.boost);
     visit("y", rows_.state);
     visit("y anchor", rows_.anchor);
-    visit("y best", rows_.best);
     visit("y scale", rows_.scale);
     visit("y emphasis", scaler_.rows.emphasis);
     visit("y boost", scaler_.rows.boost);

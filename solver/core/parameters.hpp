@@ -69,6 +69,8 @@ struct Parameters {
   static constexpr double host_delays_before_polishing = 4;
   static constexpr double host_delays_between_cone_rescalings = 8;
   static constexpr double host_delays_before_floors = 64;  ///< at the most
+  static constexpr double least_host_delay_to_overlap =
+      256;  ///< The floors are then found while the GPU iterates.
 
   // When checks begin to use the floors.
   static constexpr double residual_that_needs_floors = 0.1;

@@ -28,28 +28,33 @@ bool Polisher::due(const Check& check) const {
 
 std::optional<Point> Polisher::run() {
   next_attempt = 2 * pdhg_.iteration.state.total_iterations;
-  const NamedVectors saved = backend_.save();
-  const Point current = backend_.download(Stored::latest);
-  const auto primal =
-      seek_feasibility(Goal::primal_feasibility, {current.primal, std::vector<double>(current.dual.size())});
-  const auto dual = primal ? seek_feasibility(Goal::dual_feasibility,
-                                              {std::vector<double>(current.primal.size()), current.dual})
-                           : std::nullopt;
-  backend_.aim_at(Goal::optimality);
-  backend_.restore(saved);
-  if (!primal || !dual) return std::nullopt;
-  return Point{primal->primal, dual->dual};
+  std::optional<Point> primal, dual;
+  backend_.make_detour([&] {
+    Point current = backend_.download(Stored::latest);
+    const std::size_t columns = current.primal.size(), rows = current.dual.size();
+    primal =
+        seek_feasibility(Goal::primal_feasibility, {std::move(current.primal), std::vector<double>(rows)});
+    if (primal)
+      dual =
+          seek_feasibility(Goal::dual_feasibility, {std::vector<double>(columns), std::move(current.dual)});
+    backend_.aim_at(Goal::optimality);
+  });
+  if (!dual) return std::nullopt;
+  return Point{std::move(primal->primal), std::move(dual->dual)};
 }
 
 bool Polisher::is_feasible(Goal goal, Check check) {
-  const auto passes = [&](const auto& figures) {
-    return (goal == Goal::primal_feasibility ? figures.primal_residual : figures.dual_residual) <=
-           0.5 * tolerances_.feasibility;
+  const auto residual_in = [&](const auto& figures) {
+    return goal == Goal::primal_feasibility ? figures.primal_residual : figures.dual_residual;
   };
-  if (!passes(check.figures)) return false;
+  const double limit = 0.5 * tolerances_.feasibility;
+  if (!(residual_in(check.figures) <= limit)) return false;
   if (tolerances_.criterion == Criterion::normwise) return true;
   acceptor_.measure_componentwise(check);
-  return passes(check.componentwise);
+  // A row whose terms all fade to zero keeps its error beside them, and can only pass with its floor.
+  if (residual_in(check.componentwise) > Parameters::residual_that_needs_floors)
+    acceptor_.state.start_using_floors(pdhg_.iteration.state.total_iterations);
+  return residual_in(check.componentwise) <= limit;
 }
 
 std::optional<Point> Polisher::seek_feasibility(Goal goal, const Point& start) {

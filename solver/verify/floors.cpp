@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "kernels/long_work.hpp"
 #include "solver/core/host_loops.hpp"
 #include "solver/core/noise.hpp"
 #include "solver/verify/size_fit.hpp"
@@ -65,10 +66,10 @@ std::vector<double> floors_along(SizeFit& fit, Axis axis, const std::vector<doub
 
 }  // namespace
 
-Floors find_floors(const ProblemView& view) {
+Floors find_floors(const ProblemView& view, const kernels::Poll& poll) {
   const Problem& problem = view.problem;
   const Noise noise = Noise::find(view);
-  SizeFit fit(view, noise.meant(view.block()));
+  SizeFit fit(view, noise.meant(view.block()), poll);
   const std::optional<Domain> meant_rows = noise.meant(problem.rows);
   const std::vector<double> curvatures = view.quadratic_diagonal();
   const double bound_noise = noise_in_bounds(view);
@@ -108,6 +109,38 @@ Floors find_floors(const ProblemView& view) {
 
 bool floors_are_costly(const ProblemView& view) {
   return view.ranks().sum(view.block().nonzeros()) > 500'000;
+}
+
+const Floors& FloorsCache::get(const ProblemView& view) {
+  has_been_needed_ = true;
+  if (search_.valid()) floors_ = search_.get();
+  return floors_ ? *floors_ : floors_.emplace(find_floors(view));
+}
+
+void FloorsCache::start_search(const ProblemView& view) {
+  if (floors_ || search_.valid()) return;
+  stop_ = {};
+  // If no thread can be started, the search is made when its result is asked for.
+  search_ = std::async(std::launch::async | std::launch::deferred, [view, stop = stop_.get_token()] {
+    return find_floors(view, [&] {
+      if (stop.stop_requested()) throw kernels::WorkAbandoned{};
+    });
+  });
+}
+
+void FloorsCache::stop_search() noexcept {
+  if (!search_.valid()) return;
+  stop_.request_stop();
+  try {
+    floors_ = search_.get();
+  } catch (...) {
+    floors_.reset();  // If it failed by itself, `get` will meet the same fault, and can report it.
+  }
+}
+
+void FloorsCache::forget() {
+  stop_search();
+  floors_.reset();
 }
 
 }  // namespace halcone

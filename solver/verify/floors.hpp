@@ -6,15 +6,19 @@
 // likewise.
 #pragma once
 
+#include <chrono>
+#include <future>
 #include <optional>
+#include <stop_token>
 
+#include "kernels/sparse/poll.hpp"
 #include "solver/core/componentwise.hpp"
 #include "solver/core/problem_view.hpp"
 
 namespace halcone {
 
 /// Collective.
-Floors find_floors(const ProblemView& view);
+Floors find_floors(const ProblemView& view, const kernels::Poll& poll = kernels::never_stop);
 
 /// Whether the floors take long enough to find that a solve puts them off for as long as it can. Collective.
 bool floors_are_costly(const ProblemView& view);
@@ -22,15 +26,30 @@ bool floors_are_costly(const ProblemView& view);
 /// One problem's floors, found when they are first needed.
 class FloorsCache {
  public:
-  const Floors& get(const ProblemView& view) {
-    return floors_ ? *floors_ : floors_.emplace(find_floors(view));
+  const Floors& get(const ProblemView& view);
+
+  /// Whether `get` has ever been called, even before the problem last changed.
+  bool has_been_needed() const { return has_been_needed_; }
+
+  /// Finds them on another thread, so that `get` has less to wait for. The view must be of a whole problem,
+  /// which must not change until the search is stopped or its result is taken.
+  void start_search(const ProblemView& view);
+
+  bool is_searching() const {
+    return search_.valid() && search_.wait_for(std::chrono::seconds(0)) == std::future_status::timeout;
   }
 
-  /// For when the problem changes.
-  void forget() { floors_.reset(); }
+  /// Ends any search, and keeps its result if it has one.
+  void stop_search() noexcept;
+
+  /// For when the problem is about to change, or has changed.
+  void forget();
 
  private:
   std::optional<Floors> floors_;
+  bool has_been_needed_ = false;
+  std::stop_source stop_{std::nostopstate};
+  std::future<Floors> search_;
 };
 
 }  // namespace halcone

@@ -46,8 +46,8 @@ double rough_log(double value) {
 
 }  // namespace
 
-SizeFit::SizeFit(const ProblemView& view, const SparseMatrix& block)
-    : view_(view), block_(block), rows_(view.problem.rows.size()) {
+SizeFit::SizeFit(const ProblemView& view, const SparseMatrix& block, const kernels::Poll& poll)
+    : view_(view), block_(block), poll_(poll), rows_(view.problem.rows.size()) {
   std::vector<double> row_counts(block.rows), row_logs(block.rows);
   std::vector<double> column_counts(block.columns), column_logs(block.columns);
   for_each_entry_by_row(block, view.threads, [&](std::int32_t i, std::int32_t /*j*/, double entry) {
@@ -55,6 +55,7 @@ SizeFit::SizeFit(const ProblemView& view, const SparseMatrix& block)
     ++row_counts[i];
     row_logs[i] += rough_log(entry);
   });
+  poll();
   fold_columns(
       block, view.threads, WeightedSum{},
       [](WeightedSum logs, std::int32_t /*i*/, double entry) {
@@ -68,7 +69,7 @@ SizeFit::SizeFit(const ProblemView& view, const SparseMatrix& block)
   log_sums_ = collected(std::move(row_logs), std::move(column_logs));
   work_ = view.ranks().sum(size() + block.nonzeros());
   for (Values* values : {&stated_, &logs_, &diagonal_, &residual_, &direction_, &image_})
-    values->resize(size());
+    *values = kernels::polled_zeros<double>(size(), poll);
 }
 
 SizeFit::Values SizeFit::collected(std::vector<double> of_rows, std::vector<double> of_columns) const {
@@ -80,6 +81,7 @@ SizeFit::Values SizeFit::collected(std::vector<double> of_rows, std::vector<doub
 
 /// Leaves the product in `image_`.
 void SizeFit::apply_normal_matrix(const Values& logs) {
+  poll_();
   const int threads = view_.threads;
   const auto subtract_neighbours = [&](const double* of_rows, const double* of_columns, double* row_sums,
                                        double* column_sums) {
@@ -142,6 +144,7 @@ void SizeFit::conjugate_gradients() {
 /// The shift of all the logarithms together that best fits the stated sizes. Conjugate gradients find this
 /// last, so we make it exactly.
 void SizeFit::shift_to_fit(bool discount) {
+  poll_();
   double shift = 0;
   for (int round = 0; round < (discount ? 4 : 1); ++round) {
     const WeightedSum misfits = view_.ranks().merged(
@@ -203,6 +206,7 @@ void SizeFit::solve(Axis axis, const std::vector<double>& stated, const std::vec
 }
 
 std::vector<double> SizeFit::largest_terms(Axis axis, std::vector<double> values) const {
+  poll_();
   values = view_.spread(axis, std::move(values));
   return view_.collect(other_side(axis), Terms::largest,
                        axis == Axis::rows
@@ -211,6 +215,7 @@ std::vector<double> SizeFit::largest_terms(Axis axis, std::vector<double> values
 }
 
 std::vector<double> SizeFit::largest_quotients(Axis axis, std::vector<double> values) const {
+  poll_();
   const bool of_rows = axis == Axis::rows;
   values = view_.spread(other_side(axis), std::move(values));
   std::vector<double> largest(of_rows ? block_.rows : block_.columns);

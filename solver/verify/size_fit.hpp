@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "kernels/sparse/poll.hpp"
 #include "solver/core/problem_view.hpp"
 
 namespace halcone {
@@ -11,8 +12,8 @@ namespace halcone {
 /// variables' reduced costs. The other side holds the values that those terms multiply.
 class SizeFit {
  public:
-  /// `block` stands for the view's. Both must outlive the fit.
-  SizeFit(const ProblemView& view, const SparseMatrix& block);
+  /// `block` stands for the view's. `poll` is called between passes over it. All must outlive the fit.
+  SizeFit(const ProblemView& view, const SparseMatrix& block, const kernels::Poll& poll);
 
   /// Fits both sides' sizes. A stated size of 0 stands for none.
   void solve(Axis axis, const std::vector<double>& stated, const std::vector<double>& other_stated,
@@ -37,6 +38,7 @@ class SizeFit {
 
   const ProblemView& view_;
   const SparseMatrix& block_;
+  const kernels::Poll& poll_;
   std::size_t rows_;
   std::int64_t work_ = 0;  ///< of one round, on all ranks
   Values counts_;          ///< of the nonzero entries

@@ -47,15 +47,16 @@ SparseMatrix assemble_columns(std::int32_t rows, std::int32_t columns, const Ass
     for (std::int64_t wave = 0; wave < waves; ++wave) {
       effort.poll();
       const std::int64_t first = columns * wave / waves, count = columns * (wave + 1) / waves - first;
-      in_shares(count, effort.operations / waves, effort.threads, [&](std::int64_t begin, std::int64_t end) {
-        ColumnEntries column;
-        for (auto j = static_cast<std::int32_t>(first + begin); j < first + end; ++j) {
-          column.clear();
-          fill(j, column);
-          add_up_by_row(column);
-          use(j, column);
-        }
-      });
+      in_runs_on_demand(count, effort.operations / waves, effort.threads,
+                        [&](std::int64_t begin, std::int64_t end) {
+                          ColumnEntries column;
+                          for (auto j = static_cast<std::int32_t>(first + begin); j < first + end; ++j) {
+                            column.clear();
+                            fill(j, column);
+                            add_up_by_row(column);
+                            use(j, column);
+                          }
+                        });
     }
   };
   SparseMatrix matrix{rows, columns, std::vector<std::int64_t>(columns + std::size_t{1})};

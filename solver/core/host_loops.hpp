@@ -27,6 +27,21 @@ void in_shares(std::int64_t size, std::int64_t operations, int threads, const Wo
                           [&](int share) { work(size * share / shares, size * (share + 1) / shares); });
 }
 
+/// The same for work that is spread unevenly over the indices. Each thread takes short runs as it becomes
+/// free.
+template <class Work>
+void in_runs_on_demand(std::int64_t size, std::int64_t operations, int threads, const Work& work) {
+  const std::int64_t most_shares = operations / least_share_operations;
+  if (most_shares <= 1) return work(0, size);
+  constexpr std::int64_t runs_per_share = 16;
+  const auto shares =
+      static_cast<int>(std::min<std::int64_t>(kernels::resolve_threads(threads), most_shares));
+  const std::int64_t runs = runs_per_share * shares;
+  kernels::for_each_on_demand(runs, shares, [&](std::int64_t run, int /*share*/) {
+    work(size * run / runs, size * (run + 1) / runs);
+  });
+}
+
 template <class Work>
 void for_each_index(std::int64_t size, int threads, const Work& work) {
   in_shares(size, 4 * size, threads, [&](std::int64_t begin, std::int64_t end) {

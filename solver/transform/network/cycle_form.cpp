@@ -16,6 +16,7 @@ namespace {
 /// A potential, and the link that gives it from its parent.
 struct Pivot {
   std::int32_t row, column;
+  std::int32_t root;  ///< of its tree
   double value;
 };
 
@@ -24,7 +25,7 @@ std::vector<Pivot> pivots_of(const Potentials& potentials, const SpanningForest&
   for_each_index(std::ssize(pivots), threads, [&](std::int64_t k) {
     const std::int32_t j = forest.children[pivots.size() - 1 - k];
     const Link& link = potentials.links[forest.nodes[j].link];
-    pivots[k] = {link.row, j, link.coefficient(j)};
+    pivots[k] = {link.row, j, forest.nodes[j].root, link.coefficient(j)};
   });
   return pivots;
 }
@@ -182,14 +183,27 @@ class CycleForm final : public Presolved {
     });
   }
 
+  /// Visits each parent before its children. A link joins potentials of one tree, so trees can go in
+  /// parallel.
+  template <class Visit>
+  void for_each_pivot(const Visit& visit) const {
+    constexpr std::int64_t operations_per_pivot = 16;
+    in_shares(source_.variables.size(), operations_per_pivot * std::ssize(pivots_), threads_,
+              [&](std::int64_t begin, std::int64_t end) {
+                for (const Pivot& pivot : pivots_) {
+                  if (pivot.root >= begin && pivot.root < end) visit(pivot);
+                }
+              });
+  }
+
   std::vector<double> with_potentials(const std::vector<double>& kept, bool is_ray) const {
     std::vector<double> x = columns_.spread(kept, threads_);
-    for (const Pivot& pivot : pivots_) {
+    for_each_pivot([&](const Pivot& pivot) {
       double rest = is_ray ? 0 : source_.rows.lower[pivot.row];
       // The pivot's own variable is still 0.
       for_each_in_column(*by_row_, pivot.row, [&](std::int32_t j, double value) { rest -= value * x[j]; });
       x[pivot.column] = rest / pivot.value;
-    }
+    });
     return x;
   }
 

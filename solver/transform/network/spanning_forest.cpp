@@ -33,6 +33,8 @@ class DisjointSets {
     return true;
   }
 
+  void prefetch(std::int32_t member) const { __builtin_prefetch(&parents_[member]); }
+
  private:
   std::int32_t leader_of(std::int32_t member) const {
     while (parents_[member] >= 0) member = parents_[member];
@@ -58,7 +60,17 @@ SpanningForest::SpanningForest(std::span<const Link> links, std::int32_t columns
       attached[j] = {attached[j].count + change, attached[j].indices ^ k};
   };
   DisjointSets trees(columns);
-  for (const std::int32_t k : stiffest_first(links)) {
+  const std::vector<std::int32_t> order = stiffest_first(links);
+  for (std::size_t next = 0; next < order.size(); ++next) {
+    // This order leaps about in memory, so the links and then their ends are fetched ahead.
+    if (constexpr std::size_t lead = 8; next + 2 * lead < order.size()) {
+      __builtin_prefetch(&links[order[next + 2 * lead]]);
+      for (const Link& coming = links[order[next + lead]]; const std::int32_t j : {coming.from, coming.to}) {
+        trees.prefetch(j);
+        __builtin_prefetch(&attached[j]);
+      }
+    }
+    const std::int32_t k = order[next];
     if (trees.join(links[k].from, links[k].to, largest_tree)) attach(k, 1);
   }
 
@@ -68,6 +80,11 @@ SpanningForest::SpanningForest(std::span<const Link> links, std::int32_t columns
     if (attached[j].count == 1) leaves.push_back(j);
   }
   for (std::size_t next = 0; next < leaves.size(); ++next) {
+    if (constexpr std::size_t lead = 8; next + 2 * lead < leaves.size()) {
+      __builtin_prefetch(&attached[leaves[next + 2 * lead]]);
+      __builtin_prefetch(&nodes[leaves[next + 2 * lead]]);
+      __builtin_prefetch(&links[attached[leaves[next + lead]].indices]);
+    }
     const std::int32_t j = leaves[next];
     if (attached[j].count == 0) continue;
     const std::int32_t k = nodes[j].link = attached[j].indices;

@@ -5,9 +5,12 @@
 #include <optional>
 #include <vector>
 
+#include <halcone/error.hpp>
+
 #include "kernels/cuda/block_batch.hpp"
 #include "kernels/cuda/dense_product.hpp"
 #include "kernels/cuda/dense_solver.hpp"
+#include "kernels/cuda/libraries.hpp"
 #include "kernels/cuda/sign_iteration.hpp"
 #include "kernels/dense/subspace_tracker.hpp"
 #include "kernels/long_work.hpp"
@@ -148,6 +151,8 @@ DenseSemidefinitePlan::DenseSemidefinitePlan(std::span<const SemidefiniteBlock> 
     const auto joins = [&](SemidefiniteBlock block) { return order <= 128 || 4 * block.order >= 3 * order; };
     const std::size_t count = by_eigenvectors || tracked ? 1 : std::ranges::count_if(blocks, joins);
     const int most_vectors = std::min(order / limits.rows_per_tracked_vector, most_tracked_vectors);
+    if (by_eigenvectors && !can_load_dense_solver())
+      throw DeviceError("a large semidefinite block needs cuBLAS and cuSOLVER, which cannot be loaded");
     work_->groups.push_back({BlockBatch(blocks.first(count)),
                              order,
                              by_eigenvectors,

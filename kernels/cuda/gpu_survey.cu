@@ -65,11 +65,6 @@ GpuSurvey survey_gpus() {
   }
   for (int ordinal = 0; ordinal < count; ++ordinal) survey.gpus.push_back(facts_of(ordinal));
   survey.missing_libraries = missing_libraries();
-  for (const std::string& file : survey.missing_libraries) {
-    for (GpuFacts& gpu : survey.gpus) {
-      if (file.starts_with("libcusparse") && gpu.obstacle.empty()) gpu.obstacle = "every solve needs " + file;
-    }
-  }
   return survey;
 }
 

@@ -27,6 +27,12 @@ std::vector<std::string> missing_libraries() {
   return missing;
 }
 
+bool can_load_dense_solver() {
+  static const bool found = dlopen(file_of(Library::cublas).c_str(), RTLD_LAZY) &&
+                            dlopen(file_of(Library::cusolver).c_str(), RTLD_LAZY);
+  return found;
+}
+
 void* find_in_library(Library library, const char* function) {
   const std::string file = file_of(library);
   void* handle = dlopen(file.c_str(), RTLD_LAZY);

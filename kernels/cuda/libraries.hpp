@@ -15,6 +15,9 @@ enum class Library { cublas, cusolver, cusparse, nccl, driver };
 /// The files of cuBLAS, cuSOLVER and cuSPARSE that cannot be loaded.
 std::vector<std::string> missing_libraries();
 
+/// Whether cuBLAS and cuSOLVER are installed.
+bool can_load_dense_solver();
+
 /// Throws DeviceError if the library or the function is missing.
 void* find_in_library(Library library, const char* function);
 

@@ -22,7 +22,7 @@ class Queue {
 
   cudaStream_t stream() const { return stream_; }
 
-  /// Loads cuSPARSE, which takes a tenth of a short run's time. Until then the handle is null.
+  /// Loads cuSPARSE, which is too slow to do for every solve. Until then the handle is null.
   void load_cusparse() { cusparse_ = start_cusparse(stream()); }
   cusparseHandle_t cusparse() const { return cusparse_.get(); }
 

@@ -29,7 +29,8 @@ Acceptor::~Acceptor() {
 }
 
 /// The host's cores are idle while a GPU iterates. A solve will probably need the floors if it has lasted a
-/// while, or if an earlier one did. The original problem's come first, since they outlast a change of plan.
+/// while, or if an earlier one did. The original problem's come first, since once found they stay valid
+/// through a change of plan.
 void Acceptor::find_floors_ahead(double iterations) {
   if (tolerances.criterion != Criterion::componentwise || !formulation_.original_view().is_whole() ||
       host_delay < Parameters::least_host_delay_to_overlap)

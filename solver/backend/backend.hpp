@@ -166,8 +166,9 @@ class Backend {
   virtual NamedVectors save() = 0;
   virtual bool restore(const NamedVectors& saved) = 0;
 
-  /// Does `work`, and then puts back the iterate, the latest z⁺ and the scales, whose copies stay on the
-  /// device. It does nothing if there is no memory for them.
+  /// Does `work`, and then puts back the iterate, the latest z⁺ and the scales, unless it throws. It is
+  /// faster than `save` and `restore`, since the copies stay on the device if they fit. `work` must leave the
+  /// goal as it found it.
   virtual void make_detour(const std::function<void()>& work) = 0;
 };
 

@@ -184,34 +184,52 @@ class Engine final : public Backend {
   }
 
   void make_detour(const std::function<void()>& work) override {
-    std::vector<std::function<void()>> put_back;
-    const auto copy = [&](const char* /*name*/, auto& array) {
-      using Value = std::remove_pointer_t<decltype(array.data())>;
-      const auto kept =
-          std::make_shared<ArrayOn<Executor, Value>>(executor_.template zeros<Value>(array.size()));
-      copy_on(executor_, array.size(), array.data(), kept->data());
-      put_back.push_back(
-          [this, kept, &array] { copy_on(executor_, array.size(), kept->data(), array.data()); });
-    };
-    bool fits = true;
-    try {
-      for_each_moving_array(copy);
-      copy("x latest", variables_.next);
-      copy("y latest", rows_.next);
-    } catch (const DeviceError&) {
-      fits = false;
-    }
-    if (ranks_of(executor_).all(fits)) {
-      const ScaledNorms norms = scaler_.norms;
-      work();
-      for (const auto& put : put_back) put();
-      scaler_.norms = norms;
-      shrinking_.forget();
-    }
+    NamedVectors resting;
+    shrinking_.save(resting);
+    const ScaledNorms norms = scaler_.norms;
+    const std::vector<PutBack> copies = copy_moving_arrays();
+    work();
+    for (const PutBack& put_back : copies) put_back();
+    scaler_.norms = norms;
+    shrinking_.restore(resting);
     executor_.wait();
   }
 
  private:
+  /// Holds a copy of an array, and writes it back when called.
+  using PutBack = std::function<void()>;
+
+  /// The copies go to the host only if the device lacks room for them and for the vectors that a detour
+  /// loads.
+  std::vector<PutBack> copy_moving_arrays() {
+    const auto copy_each = [&](const auto& copy) {
+      std::vector<PutBack> copies{copy(variables_.next), copy(rows_.next)};
+      for_each_moving_array([&](const char* /*name*/, auto& array) { copies.push_back(copy(array)); });
+      return copies;
+    };
+    try {
+      const auto spare = executor_.template zeros<double>(2 * (std::size_t(variables_.size) + rows_.size));
+      return copy_each([this](auto& array) { return copy_on_device(array); });
+    } catch (const DeviceError&) {
+      return copy_each([this](auto& array) { return copy_on_host(array); });
+    }
+  }
+
+  template <class Array>
+  PutBack copy_on_device(Array& array) {
+    using Value = std::remove_pointer_t<decltype(array.data())>;
+    const auto kept = std::make_shared<Array>(executor_.template zeros<Value>(array.size()));
+    copy_on(executor_, array.size(), array.data(), kept->data());
+    return [this, kept, &array] { copy_on(executor_, array.size(), kept->data(), array.data()); };
+  }
+
+  template <class Array>
+  PutBack copy_on_host(Array& array) {
+    using Value = std::remove_pointer_t<decltype(array.data())>;
+    return
+        [this, kept = executor_.download(array), &array] { executor_.template assign<Value>(array, kept); };
+  }
+
   kernels::ConeLayout variable_layout() const {
     return {problem_.variables.cones, &problem_.variables.power_weights, kernels::Axis::variables};
   }

@@ -51,7 +51,7 @@ bool Polisher::is_feasible(Goal goal, Check check) {
   if (!(residual_in(check.figures) <= limit)) return false;
   if (tolerances_.criterion == Criterion::normwise) return true;
   acceptor_.measure_componentwise(check);
-  // A row whose terms all fade to zero keeps its error beside them, and can only pass with its floor.
+  // If all of a row's terms fade to zero, its violation stays large relative to them, so it needs its floor.
   if (residual_in(check.componentwise) > Parameters::residual_that_needs_floors)
     acceptor_.state.start_using_floors(pdhg_.iteration.state.total_iterations);
   return residual_in(check.componentwise) <= limit;

@@ -46,8 +46,9 @@ void Pipeline::replan(Replan change, Run& run) {
   };
   // Rescaled cones go on from the latest point, and on a large problem judging the best would cost too much.
   const bool goes_on =
-      change == Replan::move_to_gpu || (change == Replan::rescale_cones && !cone_sizes_.sheared &&
-                                        floors_are_costly(platform_.formulation().original_view()));
+      change == Replan::move_to_gpu ||
+      (change == Replan::rescale_cones && !cone_sizes_.sheared && !cone_sizes_.empty() &&
+       !run.acceptor.has_offer() && floors_are_costly(platform_.formulation().original_view()));
   if (!goes_on) abandoned_ = best_of_all_runs(run.acceptor.best(Status::iteration_limit));
   switch (change) {
     case Replan::start_from_origin:

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <system_error>
 
+#include "kernels/cpu/machine.hpp"
 #include "kernels/long_work.hpp"
 #include "solver/core/host_loops.hpp"
 #include "solver/core/noise.hpp"
@@ -120,12 +122,17 @@ const Floors& FloorsCache::get(const ProblemView& view) {
 void FloorsCache::start_search(const ProblemView& view) {
   if (floors_ || search_.valid()) return;
   stop_ = {};
-  // If no thread can be started, the search is made when its result is asked for.
-  search_ = std::async(std::launch::async | std::launch::deferred, [view, stop = stop_.get_token()] {
+  const auto search = [view, stop = stop_.get_token(), cores = kernels::allowed_cores()] {
+    sched_setaffinity(0, sizeof cores, &cores);  // OpenMP may have bound our parent to one core.
     return find_floors(view, [&] {
       if (stop.stop_requested()) throw kernels::WorkAbandoned{};
     });
-  });
+  };
+  try {
+    search_ = std::async(std::launch::async, search);
+  } catch (const std::system_error&) {
+    search_ = {};  // There is no thread to be had, so `get` will do the work.
+  }
 }
 
 void FloorsCache::stop_search() noexcept {

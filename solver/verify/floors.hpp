@@ -42,7 +42,7 @@ class FloorsCache {
   /// Ends any search, and keeps its result if it has one.
   void stop_search() noexcept;
 
-  /// For when the problem is about to change, or has changed.
+  /// For when the problem changes. It stops any search, so during one it must come before the change.
   void forget();
 
  private:

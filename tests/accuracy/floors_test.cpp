@@ -60,7 +60,7 @@ void polishes_before_the_floors_are_used(Device device) {
   std::optional<Point> point;
   while (!point) {
     // An attempt leaves the iteration as it found it.
-    REQUIRE(polished.advance() == Approx(untouched.advance()).epsilon(1e-2));
+    REQUIRE(polished.advance() == untouched.advance());
     const Point latest = polished.backend->download(Stored::latest);
     REQUIRE_FALSE(polished.run->acceptor.verify(latest));
     point = polished.run->polisher.run();

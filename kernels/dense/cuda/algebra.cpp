@@ -51,7 +51,7 @@ class CudaAlgebra final : public DenseAlgebra {
     const bool is_definite = std::all_of(pivots.signs, pivots.signs + panel.columns,
                                          [&](double sign) { return sign == pivots.signs[0]; });
     if (panel.columns < least_gpu_factor_order || !is_definite || !repays_loading(panel) ||
-        !factor_by_cholesky(panel, pivots))
+        !can_load_dense_solver() || !factor_by_cholesky(panel, pivots))
       DenseAlgebra::factor(panel, pivots);
   }
 

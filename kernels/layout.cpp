@@ -92,20 +92,20 @@ void validate_any_cones(std::span<const Cone> cones, const PowerWeights& weights
   std::int64_t previous_end = 0;
   for (std::size_t index = 0; index < cones.size(); ++index) {
     const Cone& cone = cones[index];
-    // Large problems have long runs of like cones, and only the first of a run needs a close look.
+    // Large problems have long runs of like cones, and the first of a run vouches for the others' shape.
     const Cone* last = index > 0 ? &cones[index - 1] : nullptr;
     const bool is_like_last =
         last && cone.kind == last->kind && cone.size == last->size && cone.weights == last->weights;
-    if (is_like_last && cone.start >= previous_end && std::int64_t{cone.start} + cone.size <= length) {
-      previous_end = std::int64_t{cone.start} + cone.size;
-      continue;
+    std::string fault;
+    if (!is_like_last) {
+      const auto facts = find_facts(cone.kind);
+      if (!facts)
+        throw InvalidInput(fmt::format("cone {} is of unknown kind {}", index, static_cast<int>(cone.kind)));
+      fault = shape_fault(cone, *facts, weights);
     }
-    const auto facts = find_facts(cone.kind);
-    if (!facts)
-      throw InvalidInput(fmt::format("cone {} is of unknown kind {}", index, static_cast<int>(cone.kind)));
-    std::string fault = shape_fault(cone, *facts, weights);
     if (fault.empty()) fault = placement_fault(cone, previous_end, length);
-    if (!fault.empty()) throw InvalidInput(fmt::format("cone {} ({}) {}", index, facts->name, fault));
+    if (!fault.empty())
+      throw InvalidInput(fmt::format("cone {} ({}) {}", index, cone_name(cone.kind), fault));
     previous_end = std::int64_t{cone.start} + cone.size;
   }
 }

@@ -67,7 +67,7 @@ void for_each_entry_by_row(const SparseMatrix& matrix, int threads, const Visit&
   if (threads < 8)
     threads = static_cast<int>(
         std::clamp<std::int64_t>(matrix.nonzeros() / (16 * std::int64_t{matrix.columns} + 1), 1, threads));
-  if (threads == 1 || matrix.nonzeros() < 2 * least_share_operations)
+  if (worthwhile_shares(matrix.nonzeros(), threads) == 1)
     return for_each_entry_within(matrix, 0, matrix.columns, 0, matrix.rows, visit);
   const BandsOfColumns bands(matrix, threads);
   in_shares(matrix.rows, matrix.nonzeros(), threads, [&](std::int64_t begin, std::int64_t end) {

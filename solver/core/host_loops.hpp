@@ -13,16 +13,18 @@
 
 namespace halcone {
 
-inline constexpr std::int64_t least_share_operations = 1 << 18;
+/// How many threads would each get enough of the `operations` to repay starting it. `threads` is as in
+/// Options.
+inline int worthwhile_shares(std::int64_t operations, int threads) {
+  const std::int64_t most = operations >> 18;
+  return most <= 1 ? 1 : static_cast<int>(std::min<std::int64_t>(kernels::resolve_threads(threads), most));
+}
 
-/// Calls `work(begin, end)` for equal shares of the indices below `size`, one for each thread that gets
-/// enough of the `operations` to repay starting it. `threads` is as in Options.
+/// Calls `work(begin, end)` for equal shares of the indices below `size`, as many as are worthwhile.
 template <class Work>
 void in_shares(std::int64_t size, std::int64_t operations, int threads, const Work& work) {
-  const std::int64_t most_shares = operations / least_share_operations;
-  if (most_shares <= 1) return work(0, size);
-  const auto shares =
-      static_cast<int>(std::min<std::int64_t>(kernels::resolve_threads(threads), most_shares));
+  const int shares = worthwhile_shares(operations, threads);
+  if (shares == 1) return work(0, size);
   kernels::for_each_share(shares,
                           [&](int share) { work(size * share / shares, size * (share + 1) / shares); });
 }
@@ -31,11 +33,9 @@ void in_shares(std::int64_t size, std::int64_t operations, int threads, const Wo
 /// free.
 template <class Work>
 void in_runs_on_demand(std::int64_t size, std::int64_t operations, int threads, const Work& work) {
-  const std::int64_t most_shares = operations / least_share_operations;
-  if (most_shares <= 1) return work(0, size);
+  const int shares = worthwhile_shares(operations, threads);
+  if (shares == 1) return work(0, size);
   constexpr std::int64_t runs_per_share = 16;
-  const auto shares =
-      static_cast<int>(std::min<std::int64_t>(kernels::resolve_threads(threads), most_shares));
   const std::int64_t runs = runs_per_share * shares;
   kernels::for_each_on_demand(runs, shares, [&](std::int64_t run, int /*share*/) {
     work(size * run / runs, size * (run + 1) / runs);
